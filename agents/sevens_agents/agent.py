@@ -1,0 +1,170 @@
+"""The agent interface, and the agents that need no file."""
+
+import copy
+from abc import abstractmethod
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sevens.engine.records import RANDOM, Floats, Ints, Masks
+from sevens.errors import SevensError, brief
+from sevens.players import BaselinePlayer, Player
+from sevens.rules import Rules, engine_of
+from sevens.state import State, move_text
+from sevens.turns import Turns, sample_rows
+
+Probabilities = NDArray[np.float64]
+
+# How often a user's own policy is asked, to estimate its probabilities.
+SAMPLES = 256
+
+
+class Agent(Player):
+    """A policy over moves that uses only what the seat to move can see."""
+
+    exact_probabilities = True  # False where they are estimated by sampling
+
+    @abstractmethod
+    def move_probabilities(self, turns: Turns) -> Probabilities:
+        """A row for each game and a column for each move; 0 for an illegal one."""
+
+    def select_moves(self, turns: Turns, rng: np.random.Generator) -> Ints:
+        probabilities = self.move_probabilities(turns)
+        return sample_rows(probabilities, turns.points)
+
+    def choose(self, state: State, rng: np.random.Generator) -> str:
+        """A legal move for the seat to move."""
+        self.check_rules(state.rules)
+        return move_text(state, int(self.select_moves(Turns.of_state(state, rng), rng)[0]))
+
+    def probabilities(self, state: State) -> dict[str, float]:
+        """The probability of each legal move."""
+        self.check_rules(state.rules)
+        turns = Turns.of_state(state)
+        row, legal = self.move_probabilities(turns)[0], np.flatnonzero(turns.legal_moves()[0])
+        return {move_text(state, move): float(row[move]) for move in legal.tolist()}
+
+    def as_greedy(self) -> "Agent":
+        """This agent, always making its likeliest move."""
+        return GreedyAgent(self)
+
+    def renamed(self, name: str) -> Self:
+        twin = copy.copy(self)
+        twin.name = name
+        return twin
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name!r}>"
+
+
+def certain(turns: Turns, moves: Ints) -> Probabilities:
+    """The probabilities of an agent that always makes these moves."""
+    probabilities = np.zeros((len(turns), engine_of(turns.rules).move_count))
+    probabilities[np.arange(len(turns)), moves] = 1.0
+    return probabilities
+
+
+class DeterministicAgent(Agent):
+    """An agent with one move for each view."""
+
+    @abstractmethod
+    def best_moves(self, turns: Turns) -> Ints: ...
+
+    def select_moves(self, turns: Turns, rng: np.random.Generator) -> Ints:
+        return self.best_moves(turns)
+
+    def move_probabilities(self, turns: Turns) -> Probabilities:
+        return certain(turns, self.best_moves(turns))
+
+    def as_greedy(self) -> Agent:
+        return self
+
+
+class GreedyAgent(DeterministicAgent):
+    def __init__(self, agent: Agent) -> None:
+        self.agent, self.name, self.needs_history = agent, agent.name, agent.needs_history
+
+    def check_rules(self, rules: Rules) -> None:
+        self.agent.check_rules(rules)
+
+    def best_moves(self, turns: Turns) -> Ints:
+        if isinstance(self.agent, ActionAgent):
+            weights = self.agent.action_probabilities(turns.observations, turns.masks)
+            return turns.moves_of(weights.argmax(axis=1))[0]
+        moves: Ints = self.agent.move_probabilities(turns).argmax(axis=1)
+        return moves
+
+
+class ActionAgent(Agent):
+    """An agent that maps observations to the odds of the envs' actions."""
+
+    @abstractmethod
+    def action_probabilities(self, observations: Floats, masks: Masks) -> NDArray[np.floating]:
+        """A row for each game and a column for each action; 0 for a masked one."""
+
+    def select_moves(self, turns: Turns, rng: np.random.Generator) -> Ints:
+        weights = self.action_probabilities(turns.observations, turns.masks)
+        return turns.moves_of(sample_rows(weights, turns.points))[0]
+
+    def move_probabilities(self, turns: Turns) -> Probabilities:
+        weights = self.action_probabilities(turns.observations, turns.masks).astype(np.float64)
+        weights /= weights.sum(axis=1, keepdims=True)
+        move_count = engine_of(turns.rules).move_count
+        probabilities, rows = np.zeros((len(turns), move_count)), np.arange(len(turns))
+        for action in np.flatnonzero(weights.any(axis=0)):
+            moves, _ = turns.moves_of(np.full(len(turns), action))
+            probabilities[rows, moves] += weights[:, action]
+        return probabilities
+
+
+class BaselineAgent(BaselinePlayer, Agent):
+    def move_probabilities(self, turns: Turns) -> Probabilities:
+        if self.baseline != RANDOM:
+            return certain(turns, turns.baseline_moves(self.baseline))
+        legal = turns.legal_moves()
+        probabilities: Probabilities = legal / legal.sum(axis=1, keepdims=True)
+        return probabilities
+
+    def as_greedy(self) -> Agent:
+        return self  # `random` has no likeliest move, and the others have only one
+
+
+class UserAgent(Agent):
+    """A user's policy or chooser, whose probabilities can only be estimated."""
+
+    exact_probabilities = False
+
+    def __init__(self, player: Player) -> None:
+        self.player, self.name, self.needs_history = player, player.name, player.needs_history
+
+    def check_rules(self, rules: Rules) -> None:
+        self.player.check_rules(rules)
+
+    def select_moves(self, turns: Turns, rng: np.random.Generator) -> Ints:
+        return self.player.select_moves(turns, rng)
+
+    def move_probabilities(self, turns: Turns) -> Probabilities:
+        rng, rows = np.random.default_rng(0), np.arange(len(turns))
+        counts = np.zeros((len(turns), engine_of(turns.rules).move_count))
+        for _ in range(SAMPLES):
+            counts[rows, self.player.select_moves(turns, rng)] += 1
+        return counts / SAMPLES
+
+    def as_greedy(self) -> Agent:
+        return self  # it gives moves, not odds
+
+
+def require_game(agent_name: str, made_for: str, rules: Rules) -> None:
+    if rules.name != made_for:
+        raise SevensError(f"the agent {brief(agent_name)} plays {made_for}, not {rules.name}")
+
+
+def differing_options(first: Rules, second: Rules) -> dict[str, str]:
+    """Each option on which two variants of a game differ, as `name=first (here second)`."""
+    ours, theirs = first.to_dict(), second.to_dict()
+    return {
+        name: f"{name}={brief(value)} (here {brief(theirs[name])})"
+        for name, value in ours.items()
+        if value != theirs[name]
+    }

@@ -1,0 +1,74 @@
+"""Agents on disk: arrays, with the kind of agent, its rules and its observation layout."""
+
+import importlib
+from abc import abstractmethod
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Self
+
+from sevens.errors import SevensError, brief
+from sevens.rules import Rules, engine_of
+from sevens_agents.agent import Agent
+from sevens_agents.tensor_files import Tensors, read_tensors, write_tensors
+
+FORMAT_VERSION = 1
+
+# A file names its kind, never code to import.
+KINDS = {
+    "network": "sevens_agents.network:NetworkAgent",
+}
+
+
+class Stored(NamedTuple):
+    name: str
+    rules: Rules
+    details: dict[str, Any]  # JSON data of the kind's own choosing
+    tensors: Tensors
+
+
+class StoredAgent(Agent):
+    """An agent that can be saved. `rules` are those that it was made for."""
+
+    kind: ClassVar[str]
+    rules: Rules
+
+    @abstractmethod
+    def contents(self) -> tuple[Mapping[str, Any], Tensors]:
+        """Its details and arrays."""
+
+    @classmethod
+    @abstractmethod
+    def restore(cls, stored: Stored) -> Self:
+        """Raises `ValueError` or `KeyError` on contents that do not fit: files can be damaged."""
+
+    def save(self, path: Path | str) -> None:
+        details, tensors = self.contents()
+        header = {
+            "kind": self.kind,
+            "game": self.rules.name,
+            "options": self.rules.to_dict(),
+            "observation": observation_layout(self.rules),
+            "details": details,
+        }
+        write_tensors(Path(path), "agent", FORMAT_VERSION, header, tensors)
+
+
+def observation_layout(rules: Rules) -> list[list[Any]]:
+    return [[field.name, int(field.size)] for field in engine_of(rules).layout.fields]
+
+
+def read_agent(path: Path, name: str) -> StoredAgent:
+    header, tensors = read_tensors(path, "agent", FORMAT_VERSION)
+    try:
+        if header["kind"] not in KINDS:
+            raise ValueError(f"its kind, {brief(header['kind'])}, is unknown; upgrade sevens-rl")
+        rules = Rules(header["game"], **header["options"])
+        if header["observation"] != observation_layout(rules):
+            raise ValueError("its observation layout is not the one that its options give")
+        module, _, attribute = KINDS[header["kind"]].partition(":")
+        kind: type[StoredAgent] = getattr(importlib.import_module(module), attribute)
+        return kind.restore(Stored(name, rules, dict(header["details"]), tensors))
+    except KeyError as error:
+        raise SevensError(f"the agent file {path} is damaged: it lacks {error}") from None
+    except (ValueError, TypeError) as error:
+        raise SevensError(f"the agent file {path} cannot be used: {error}") from None

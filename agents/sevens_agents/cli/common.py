@@ -1,0 +1,127 @@
+"""The flags and output that commands share."""
+
+import contextlib
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from sevens.errors import SevensError
+from sevens.games import GAMES, canonical_name
+
+if TYPE_CHECKING:
+    from sevens.rules import Rules
+
+AGENT_HELP = (
+    "random, threshold, heuristic, expert, champion, a run folder, an agent file or module:attr."
+)
+SECONDS_BETWEEN_LINES = 10
+
+
+def count_option(flag: str, help_text: str, low: int = 1, high: int = 10**12) -> Any:
+    """A whole-number flag that also reads `1e7` and `3_000_000`."""
+
+    def convert(value: object) -> int:
+        from sevens.validation import whole_number
+
+        try:
+            return whole_number("it", value, low, high)
+        except SevensError as error:
+            raise typer.BadParameter(str(error)) from None
+
+    return typer.Option(flag, help=help_text, parser=convert, metavar="N")
+
+
+GameOption = Annotated[
+    str | None,
+    typer.Option(
+        "--game",
+        metavar="NAME",
+        help=f"{' or '.join(GAMES)}. A run or an agent file knows its own.",
+    ),
+]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="OPTION=VALUE", help="Change a game option. Repeatable."),
+]
+SeedOption = Annotated[int, count_option("--seed", "Fixes the deals.", 0, 2**64 - 1)]
+JsonOption = Annotated[
+    Path | None, typer.Option("--json", metavar="FILE", help="Also write the figures as JSON.")
+]
+TrustOption = Annotated[
+    bool, typer.Option("--trust", help="Allow files that can run code, such as an SB3 .zip.")
+]
+
+
+def choose_rules(
+    game: str | None, assignments: Sequence[str] | None, agents: Iterable[str] = ()
+) -> "Rules":
+    """The rules from `--game`, `--set`, and the first agent that knows its own."""
+    from sevens.rules import Rules
+    from sevens_agents.loading import rules_of
+    from sevens_agents.yaml_input import parse_assignments
+
+    options = parse_assignments(assignments or ())
+    known = next(filter(None, map(rules_of, agents)), None)
+    if known and (game is None or canonical_name(game) == known.name):
+        return known.replace(**options)
+    if game is None:
+        raise SevensError(f"say which game with --game {' or --game '.join(GAMES)}")
+    return Rules(game, **options)
+
+
+def rules_text(rules: "Rules") -> str:
+    """The game, with the options that are not at their default."""
+    changed = ", ".join(f"{name}={value}" for name, value in rules.to_dict(defaults=False).items())
+    return f"{rules.name} ({changed})" if changed else rules.name
+
+
+def plain(text: object) -> str:
+    """Text with control characters escaped, so that a name cannot steer the terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in str(text))
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """The first column is left-aligned. Cells are never read as markup, and never cut short."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for place, name in enumerate(header):
+        table.add_column(Text(plain(name)), justify="right" if place else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(plain(cell)) for cell in row))
+    console = Console(width=None if sys.stdout.isatty() else 400)
+    console.print(Text(plain(title), style="bold"))
+    console.print(table)
+
+
+@contextlib.contextmanager
+def progress_bar(label: str, total: int, done: int = 0) -> Iterator[Callable[[int], None]]:
+    """Yield a function that takes the work just done. Off a terminal, print a line at times."""
+    if not sys.stderr.isatty():
+        due = time.monotonic() + SECONDS_BETWEEN_LINES
+
+        def report(amount: int) -> None:
+            nonlocal done, due
+            done += amount
+            if time.monotonic() >= due:
+                due = time.monotonic() + SECONDS_BETWEEN_LINES
+                print(f"{plain(label)}: {min(done / total, 1):.0%}", file=sys.stderr, flush=True)
+
+        yield report
+        return
+
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
+        task = bar.add_task(escape(plain(label)), total=total, completed=done)
+        yield lambda amount: bar.advance(task, amount)

@@ -1,0 +1,1 @@
+"""Playing agents against each other, and what the results mean."""

@@ -1,0 +1,57 @@
+"""The match loop: one agent against copies of another, on paired deals."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sevens.engine.records import Ints
+from sevens.rules import Rules
+from sevens.table import Table
+from sevens_agents.agent import Agent
+
+GAMES_AT_ONCE = 16_384
+SLOW_GAMES_AT_ONCE = 64  # for agents that are asked one state at a time
+
+
+class Played(NamedTuple):
+    """Finished games. Each run of `seats` rows is one deal, with the agent in each seat in turn."""
+
+    table: Table
+    seats: Ints  # the agent's
+    returns: Ints  # the agent's
+
+    def tallies(self) -> dict[str, Ints]:
+        tallies = self.table.slots["game"]["tally"]
+        return {name: tallies[name][self.table.rows, self.seats] for name in tallies.dtype.names}
+
+
+def deals_for(rules: Rules, games: int) -> int:
+    """Whole deals, and at least the two that an interval needs."""
+    return max(2, -(-games // rules.seats))
+
+
+def play_deals(
+    agent: Agent,
+    opponent: Agent,
+    rules: Rules,
+    deals: int,
+    seed: int,
+    *,
+    max_moves: int | None = None,
+    log_moves: bool = False,
+) -> Iterator[Played]:
+    """Play in chunks, so memory stays constant. A deal's cards depend on seed and number alone."""
+    slow = agent.needs_history or opponent.needs_history
+    at_once = (SLOW_GAMES_AT_ONCE if slow else GAMES_AT_ONCE) // rules.seats
+    table = None
+    for first in range(0, deals, at_once):
+        size = min(at_once, deals - first) * rules.seats
+        if table is None or table.size != size:
+            table = Table(rules, size, max_moves=max_moves, log_moves=log_moves)
+            table.set_players([opponent, agent], weights=[1, 0])
+        table.seed(seed, first + table.rows // rules.seats)
+        table.clear(table.rows)
+        seats = table.rows % rules.seats
+        table.slots["players"] = 0
+        table.slots["players"][table.rows, seats] = 1
+        table.settle(table.rows)
+        yield Played(table, seats, table.returns()[table.rows, seats])

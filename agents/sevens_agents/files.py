@@ -1,0 +1,93 @@
+"""Writing files whole or not at all, and reading stored formats."""
+
+import contextlib
+import json
+import os
+import secrets
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from sevens.errors import SevensError, brief
+
+PARTIAL = ".partial"
+
+
+def reason(error: OSError) -> str:
+    return (error.strerror or str(error)).lower()
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path, which replaces `path` in one step once the block has written it."""
+    scratch = path.parent / f".{path.name}.{secrets.token_hex(4)}{PARTIAL}"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        scratch.replace(path)
+    except OSError as error:
+        raise SevensError(f"cannot write {path}: {reason(error)}") from None
+    finally:
+        with contextlib.suppress(OSError):
+            scratch.unlink()
+
+
+def write_file(path: Path, content: str | bytes) -> None:
+    data = content.encode() if isinstance(content, str) else content
+    if path.exists() and not path.is_file() and not path.is_dir():
+        path.write_bytes(data)  # a pipe or a device, such as /dev/stdout, must not be replaced
+        return
+    with replacing(path) as scratch:
+        scratch.write_bytes(data)
+
+
+def write_json(path: Path, data: Any) -> None:
+    write_file(path, json.dumps(data, indent=2, allow_nan=False) + "\n")
+
+
+def check_writable(path: Path | None) -> None:
+    """Fail before long work, not after it."""
+    if path is None:
+        return
+    if path.is_dir():
+        raise SevensError(f"cannot write {path}: it is a folder; name a file")
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not folder.is_dir() or not (os.access(folder, os.W_OK) or os.access(path, os.W_OK)):
+        raise SevensError(f"cannot write {path}: {folder} is not a folder that you can write to")
+
+
+def read_bytes(path: Path, what: str, limit: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            too_large = os.fstat(file.fileno()).st_size > limit
+            data = b"" if too_large else file.read(limit + 1)
+    except OSError as error:
+        raise SevensError(f"cannot read the {what} {path}: {reason(error)}") from None
+    if too_large or len(data) > limit:
+        raise SevensError(f"the {what} {path} is over the limit of {limit:,} bytes")
+    return data
+
+
+def read_text(path: Path, what: str, limit: int) -> str:
+    """Text as people save it: UTF-8 or UTF-16, with or without a BOM, with any line ends."""
+    data = read_bytes(path, what, limit)
+    try:
+        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise SevensError(f"{path}, line {line}: this is not UTF-8; save it as UTF-8") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\N{NO-BREAK SPACE}", " ")
+
+
+def check_version(path: object, what: str, found: object, newest: int) -> int:
+    """Refuse a stored format that this release does not know."""
+    if not isinstance(found, int) or isinstance(found, bool) or found < 1:
+        raise SevensError(f"{path}: {brief(found)} is not a version of the {what} format")
+    if found > newest:
+        raise SevensError(
+            f"{path} is in {what} format version {found}, and this release reads up to "
+            f"version {newest}: upgrade sevens-rl"
+        )
+    return found

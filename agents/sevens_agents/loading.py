@@ -1,0 +1,145 @@
+"""From whatever names an agent to the agent."""
+
+import importlib
+import os
+import re
+import sys
+import warnings
+from pathlib import Path
+from typing import Any
+
+from sevens.engine.records import BASELINES
+from sevens.errors import SevensError, brief, suggest
+from sevens.players import as_player, blamed_on
+from sevens.rules import Rules
+from sevens_agents.agent import Agent, BaselineAgent, UserAgent, differing_options
+from sevens_agents.agent_files import StoredAgent, read_agent
+
+BUILT_IN = (*BASELINES, "expert", "champion")
+PRETRAINED = Path(__file__).parent / "pretrained"
+BEST_AGENT = "best.safetensors"
+
+_CODE = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
+
+
+def load(source: Any, rules: Rules | None = None, *, trust: bool = False) -> Agent:
+    """An agent, checked against `rules`.
+
+    `source` is a built-in name, a run folder, an agent file, `"module:attr"`, a policy
+    `(observations, masks, rng) -> actions` or an object with `choose(state, rng)`.
+    An SB3 `.zip` can run code as it loads, so it needs `trust=True`.
+    """
+    if rules is not None and not isinstance(rules, Rules):
+        raise SevensError(f"rules should be a state's or an env's .rules, not {brief(rules)}")
+    agent = _from_name(source, rules, trust) if is_name(source) else _from_object(source, None)
+    if rules is not None:
+        agent.check_rules(rules)
+        if is_name(source) and isinstance(agent, StoredAgent) and agent.rules != rules:
+            changes = ", ".join(differing_options(agent.rules, rules).values())
+            warnings.warn(f"the agent {brief(agent.name)} was made for {changes}", stacklevel=2)
+    return agent
+
+
+def is_name(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def is_built_in(name: str) -> bool:
+    return name.strip().lower() in BUILT_IN
+
+
+def runs_code(name: str) -> bool:
+    """Whether loading this name imports a module or unpickles a file."""
+    return name.lower().endswith(".zip") or (bool(_CODE.fullmatch(name)) and not _exists(name))
+
+
+def rules_of(source: Any) -> Rules | None:
+    """The rules that a run folder, an agent file or a loaded agent was made for, if any."""
+    if is_name(source):
+        name = os.fspath(source)
+        if (isinstance(source, str) and is_built_in(name)) or runs_code(name):
+            return None
+        source = load(source)
+    return source.rules if isinstance(source, StoredAgent) else None
+
+
+def _exists(name: str) -> bool:
+    return os.path.exists(name)  # noqa: PTH110 - unlike Path's, it never raises
+
+
+def _from_name(source: Any, rules: Rules | None, trust: bool) -> Agent:
+    name = os.fspath(source)
+    if isinstance(source, str) and is_built_in(name):
+        return _built_in(name.strip().lower(), rules)
+    path = Path(name).expanduser()
+    if not name or not _exists(str(path)):
+        if _CODE.fullmatch(name):
+            return _from_object(_import(name), name)
+        raise SevensError(
+            f"there is no agent, run folder or file called {brief(name)}. "
+            f"{suggest(name, BUILT_IN)} Name Python code as module:attr."
+        )
+    if path.is_dir():
+        return read_agent(_best_of_run(path), name)
+    if path.suffix.lower() == ".zip":
+        if not trust:
+            raise SevensError(
+                f"{path} is a Stable-Baselines3 archive, which can run code as it loads: "
+                "if you trust its source, pass --trust (trust=True in Python)"
+            )
+        from sevens_agents.sb3_archive import ArchiveAgent
+
+        return ArchiveAgent(path, name)
+    return read_agent(path, name)
+
+
+def _best_of_run(folder: Path) -> Path:
+    from sevens_agents.training.run_folder import read_manifest
+
+    if not (folder / BEST_AGENT).is_file():
+        raise SevensError(
+            f"{folder} holds no {BEST_AGENT}: it is not a run folder, or has saved nothing yet"
+        )
+    read_manifest(folder)
+    return folder / BEST_AGENT
+
+
+def _built_in(name: str, rules: Rules | None) -> Agent:
+    if name in BASELINES:
+        return BaselineAgent(name)
+    if rules is None:
+        raise SevensError(f"{name} needs to know its game: load('{name}', state.rules)")
+    if name == "expert":
+        from sevens_agents.solvers.expert import make_expert
+
+        return make_expert(rules)
+    return _champion(rules)
+
+
+def _champion(rules: Rules) -> Agent:
+    """The shipped champion that fits the rules and was trained on the nearest ones."""
+    champions = [read_agent(path, "champion") for path in sorted(PRETRAINED.glob("*.safetensors"))]
+    return min(
+        (champion for champion in champions if champion.rules.name == rules.name),
+        key=lambda champion: len(differing_options(champion.rules, rules)),
+    )
+
+
+def _import(name: str) -> Any:
+    module, _, attributes = name.partition(":")
+    if "" not in sys.path and str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))  # as `python -m` has it, for the `sevens` script
+    with blamed_on(name):
+        found: Any = importlib.import_module(module)
+        for attribute in attributes.split("."):
+            if not hasattr(found, attribute):
+                public = [known for known in dir(found) if not known.startswith("_")]
+                raise SevensError(f"there is no {brief(attribute)}. {suggest(attribute, public)}")
+            found = getattr(found, attribute)
+        return found() if isinstance(found, type) else found
+
+
+def _from_object(source: Any, name: str | None) -> Agent:
+    if isinstance(source, Agent):
+        return source.renamed(name) if name else source
+    return UserAgent(as_player(source, name))

@@ -1,0 +1,1 @@
+"""Exact solutions, best responses and the planning expert."""

@@ -1,0 +1,387 @@
+"""The kernels that run games. `jit.specialise` makes a copy of this module for each game.
+
+Entry points take `setups`, an array of one record, as Numba calls with arrays fastest.
+A log with no columns turns logging off.
+"""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sevens.engine.jit import bound_game, kernel
+from sevens.engine.records import (
+    CALLER,
+    CHANCE,
+    FINISHED,
+    ILLEGAL,
+    LOG_FULL,
+    NO_MOVE,
+    NOBODY,
+    NOT_COMPILED,
+    OVER,
+    TERMINATED,
+    TRUNCATED,
+    UNSETTLED,
+    Flags,
+    Floats,
+    Ints,
+    Masks,
+    Record,
+    Records,
+)
+from sevens.engine.streams import CARDS, CHOICES, SEATING, below, branch, uniform
+
+if TYPE_CHECKING:
+    from sevens.games import Game
+
+game: "Game" = bound_game(__name__)
+
+
+@kernel
+def draw_card(rules: Record, slot: Record) -> int:
+    """The outcome of the chance move now due, from the game's own random numbers."""
+    outcomes = game.outcome_count(rules, slot.game.public)
+    cards = 0
+    for outcome in range(outcomes):
+        cards += int(game.outcome_copies(rules, slot.game, outcome))
+    position = below(branch(branch(slot.key, CARDS), game.draw_label(slot.game.public)), cards)
+    drawn = 0
+    for outcome in range(outcomes):  # to the end, as an early exit is a branch no CPU can predict
+        position -= int(game.outcome_copies(rules, slot.game, outcome))
+        drawn += position >= 0
+    return drawn
+
+
+@kernel
+def choice_bits(slot: Record) -> int:
+    """The random bits for the decision now due."""
+    return branch(branch(slot.key, CHOICES), slot.decisions)
+
+
+@kernel
+def waiting_for(slot: Record, log: Ints) -> int:
+    """Who must move next in a game that chance has finished with."""
+    if slot.game.public.actor == OVER or slot.cut_short:
+        return FINISHED
+    if 0 < len(log) <= slot.decisions:
+        return LOG_FULL
+    return int(slot.players[slot.game.public.actor])
+
+
+@kernel
+def play_on(setup: Record, slot: Record, log: Ints, move: int) -> None:
+    """Make a legal decision, if one is given, then all moves of chance and compiled baselines."""
+    rules, public = setup.rules, slot.game.public
+    while True:
+        if move != NO_MOVE:
+            if len(log) > 0:
+                log[slot.decisions] = move
+            slot.decisions += 1
+            game.apply_move(rules, slot.game, move)
+        while public.actor == CHANCE:
+            game.apply_move(rules, slot.game, draw_card(rules, slot))
+        if slot.decisions >= setup.max_moves and public.actor != OVER:
+            slot.cut_short = True
+        player = waiting_for(slot, log)
+        if player < 0 or setup.baseline[player] == NOT_COMPILED:
+            return
+        own = slot.game.private[public.actor]
+        move = game.baseline_move(rules, public, own, setup.baseline[player], choice_bits(slot))
+
+
+@kernel
+def seat_players(setup: Record, slot: Record) -> None:
+    """Draw the learner's seat, and a player from the roster for each other seat."""
+    seating = branch(slot.key, SEATING)
+    seats = int(setup.rules.seats)
+    drawn_seat = below(branch(seating, seats), seats)
+    slot.seat = drawn_seat if setup.learner_seat == NOBODY else setup.learner_seat
+    for seat in range(seats):
+        player = CALLER
+        if setup.roster_size > 0 and seat != slot.seat:
+            point = uniform(branch(seating, seat))
+            player = 0
+            while player < setup.roster_size - 1 and setup.cumulative_weight[player] <= point:
+                player += 1
+        slot.players[seat] = player
+
+
+@kernel
+def clear(setup: Record, slot: Record) -> None:
+    """Move a slot on to its next episode, with no move made."""
+    slot.episode += 1
+    slot.key = branch(slot.stream, slot.episode)
+    slot.game = setup.start
+    slot.decisions = slot.steps = 0
+    slot.cut_short = slot.reported = False
+    for seat in range(setup.rules.seats):
+        slot.paid[seat] = 0
+    seat_players(setup, slot)
+
+
+@kernel
+def caller_move(setup: Record, slot: Record, action: int) -> tuple[int, bool]:
+    """The move for the caller's action, the first legal one if it is masked; and whether it was."""
+    public = slot.game.public
+    if public.actor == OVER or slot.cut_short:
+        return NO_MOVE, action != 0
+    own = slot.game.private[public.actor]
+    move = game.move_of(setup.rules, public, own, action)
+    masked = move == NO_MOVE
+    substitute = 0
+    while move == NO_MOVE:
+        move = game.move_of(setup.rules, public, own, substitute)
+        substitute += 1
+    return move, masked
+
+
+@kernel
+def act(setup: Record, slot: Record, log: Ints, action: int) -> bool:
+    """Take the caller's action, or deal again after a reported end. True if it was masked."""
+    move, masked = NO_MOVE, False
+    if slot.reported:
+        clear(setup, slot)
+    else:
+        move, masked = caller_move(setup, slot, action)
+        slot.steps += 1
+    play_on(setup, slot, log, move)
+    return masked
+
+
+@kernel
+def write_mask(rules: Record, slot: Record, seat: int, mask: Masks) -> None:
+    """A waiting seat has no legal action. After the end, action 0 keeps samplers working."""
+    for action in range(len(mask)):
+        mask[action] = 0
+    if slot.game.public.actor == OVER:
+        mask[0] = 1
+    elif slot.game.public.actor == seat:
+        game.write_mask(rules, slot.game.public, slot.game.private[seat], mask)
+    elif slot.cut_short:
+        mask[0] = 1
+
+
+@kernel
+def write_view(rules: Record, slot: Record, seat: int, observation: Floats, mask: Masks) -> None:
+    for index in range(len(observation)):
+        observation[index] = 0.0
+    game.write_observation(rules, slot.game.public, slot.game.private[seat], seat, observation)
+    write_mask(rules, slot, seat, mask)
+
+
+@kernel
+def collect_reward(rules: Record, slot: Record, seat: int) -> float:
+    """What a seat has gained since it was last paid."""
+    gained = game.seat_return(rules, slot.game.public, seat) - int(slot.paid[seat])
+    slot.paid[seat] += gained
+    return gained / float(rules.reward_scale)
+
+
+@kernel
+def close_step(setup: Record, slot: Record) -> tuple[float, bool, bool]:
+    """The learner's reward, terminated and truncated. A game just dealt reports nothing yet."""
+    if slot.steps == 0:
+        return 0.0, False, False
+    terminated = slot.game.public.actor == OVER
+    if slot.steps >= setup.max_steps and not terminated:
+        slot.cut_short = True
+    slot.reported = terminated or slot.cut_short
+    return collect_reward(setup.rules, slot, int(slot.seat)), terminated, slot.cut_short
+
+
+@kernel
+def step_rows(
+    start: int,
+    stop: int,
+    setups: Records,
+    slots: Records,
+    logs: Ints,
+    acting: bool,
+    reporting: bool,
+    actions: Ints,
+    illegal: Flags,
+    observations: Floats,
+    masks: Masks,
+    rewards: NDArray[np.float64],
+    terminated: Flags,
+    truncated: Flags,
+) -> None:
+    """A step of the learner. Opponents written in Python move between its two halves."""
+    setup = setups[0]
+    for row in range(start, stop):
+        slot = slots[row]
+        if acting:
+            illegal[row] = act(setup, slot, logs[row], int(actions[row]))
+        if reporting:
+            rewards[row], terminated[row], truncated[row] = close_step(setup, slot)
+            write_view(setup.rules, slot, int(slot.seat), observations[row], masks[row])
+
+
+@kernel
+def step_one(
+    setups: Records, slots: Records, logs: Ints, action: int, observation: Floats, mask: Masks
+) -> tuple[float, int]:
+    """`step_rows` for one game, with few arguments, as each costs more than the game does.
+
+    After UNSETTLED, let the other players move and call again with NO_MOVE.
+    """
+    setup, slot = setups[0], slots[0]
+    status = 0
+    if action != NO_MOVE and act(setup, slot, logs[0], action):
+        status = ILLEGAL
+    if waiting_for(slot, logs[0]) not in (CALLER, FINISHED):
+        return 0.0, status | UNSETTLED
+    reward, terminated, truncated = close_step(setup, slot)
+    write_view(setup.rules, slot, int(slot.seat), observation, mask)
+    return reward, status | TERMINATED * terminated | TRUNCATED * truncated
+
+
+@kernel
+def clear_rows(setups: Records, slots: Records, rows: Ints) -> None:
+    for row in rows:
+        clear(setups[0], slots[row])
+
+
+@kernel
+def reseat_rows(setups: Records, slots: Records) -> None:
+    for row in range(len(slots)):
+        seat_players(setups[0], slots[row])
+
+
+@kernel
+def play_rows(
+    start: int,
+    stop: int,
+    setups: Records,
+    slots: Records,
+    logs: Ints,
+    rows: Ints,
+    moves: Ints,
+    waiting: Ints,
+) -> None:
+    """Make a legal move, or NO_MOVE, in each row and play on; say who is then waited for."""
+    for index in range(start, stop):
+        slot, log = slots[rows[index]], logs[rows[index]]
+        play_on(setups[0], slot, log, int(moves[index]))
+        waiting[index] = waiting_for(slot, log)
+
+
+@kernel
+def view_rows(
+    start: int,
+    stop: int,
+    setups: Records,
+    slots: Records,
+    rows: Ints,
+    seats: Ints,
+    observations: Floats,
+    masks: Masks,
+) -> None:
+    """Observations and masks; only masks if `observations` has no columns."""
+    rules = setups[0].rules
+    for index in range(start, stop):
+        slot, seat = slots[rows[index]], int(seats[index])
+        if observations.shape[1] > 0:
+            write_view(rules, slot, seat, observations[index], masks[index])
+        else:
+            write_mask(rules, slot, seat, masks[index])
+
+
+@kernel
+def returns_of(setups: Records, slots: Records, returns: Ints) -> None:
+    for row in range(len(slots)):
+        for seat in range(returns.shape[1]):
+            returns[row, seat] = game.seat_return(setups[0].rules, slots[row].game.public, seat)
+
+
+@kernel
+def moves_of(
+    setups: Records, slots: Records, rows: Ints, actions: Ints, moves: Ints, masked: Flags
+) -> None:
+    for index in range(len(rows)):
+        slot = slots[rows[index]]
+        moves[index], masked[index] = caller_move(setups[0], slot, int(actions[index]))
+
+
+@kernel
+def actions_of(setups: Records, slots: Records, rows: Ints, moves: Ints, actions: Ints) -> None:
+    for index in range(len(rows)):
+        public = slots[rows[index]].game.public
+        actions[index] = game.action_of(setups[0].rules, public, int(moves[index]))
+
+
+@kernel
+def baseline_moves(
+    setups: Records,
+    slots: Records,
+    rows: Ints,
+    baseline: int,
+    points: NDArray[np.float64],
+    moves: Ints,
+) -> None:
+    for index in range(len(rows)):
+        public = slots[rows[index]].game.public
+        own = slots[rows[index]].game.private[public.actor]
+        bits = int(points[index] * 2.0**63)
+        moves[index] = game.baseline_move(setups[0].rules, public, own, baseline, bits)
+
+
+@kernel
+def copy_views(slots: Records, rows: Ints, public: Records, own: Records) -> None:
+    for index in range(len(rows)):
+        played = slots[rows[index]].game
+        public[index] = played.public
+        own[index] = played.private[played.public.actor]
+
+
+@kernel
+def choice_points(slots: Records, rows: Ints, points: NDArray[np.float64]) -> None:
+    for index in range(len(rows)):
+        points[index] = uniform(choice_bits(slots[rows[index]]))
+
+
+@kernel
+def move_weight(rules: Record, slot: Record, move: int) -> int:
+    """0 for an illegal move, 1 for a legal decision, and for chance the cards that give it."""
+    public = slot.game.public
+    if public.actor == CHANCE and 0 <= move < game.outcome_count(rules, public):
+        return int(game.outcome_copies(rules, slot.game, move))
+    if public.actor >= 0 and 0 <= move < rules.move_count:
+        return int(game.is_legal(rules, public, slot.game.private[public.actor], move))
+    return 0
+
+
+@kernel
+def weigh_moves(setups: Records, slots: Records, rows: Ints, weights: Ints) -> None:
+    for index in range(len(rows)):
+        for move in range(weights.shape[1]):
+            weights[index, move] = move_weight(setups[0].rules, slots[rows[index]], move)
+
+
+@kernel
+def first_illegal(setups: Records, slots: Records, rows: Ints, moves: Ints) -> int:
+    for index in range(len(rows)):
+        if move_weight(setups[0].rules, slots[rows[index]], int(moves[index])) == 0:
+            return index
+    return NOBODY
+
+
+@kernel
+def try_move(setups: Records, slots: Records, move: int) -> tuple[bool, int, int]:
+    """Make one move, if it is legal. Returns whether it was, then the actor and the phase."""
+    rules, slot = setups[0].rules, slots[0]
+    legal = move_weight(rules, slot, move) > 0
+    if legal:
+        game.apply_move(rules, slot.game, move)
+    return legal, int(slot.game.public.actor), int(slot.game.public.phase)
+
+
+@kernel
+def next_card(setups: Records, slots: Records) -> int:
+    return draw_card(setups[0].rules, slots[0])
+
+
+@kernel
+def is_possible(setups: Records, slots: Records, move: int) -> bool:
+    return move_weight(setups[0].rules, slots[0], move) > 0

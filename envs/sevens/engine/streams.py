@@ -1,0 +1,66 @@
+"""Counter-based random numbers: each is a hash of a key and a position, with no state."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sevens.engine.jit import COMPILED, kernel
+from sevens.engine.records import Ints
+
+BITS = 2**63 - 1
+
+# Compiled, signed overflow is undefined; uncompiled, NumPy warns of unsigned overflow.
+_word: Any = np.uint64 if COMPILED else int
+_signed: Any = np.int64 if COMPILED else int
+_WORD_MASK = _word(2**64 - 1)
+_GOLDEN = _word(0x9E3779B97F4A7C15)
+_FIRST_MIX = _word(0xBF58476D1CE4E5B9)
+_SECOND_MIX = _word(0x94D049BB133111EB)
+
+# What a game's key is branched into.
+CARDS, CHOICES, SEATING = range(3)
+
+
+@kernel
+def branch(key: int, position: int) -> int:
+    """63 random bits for a position under a key, themselves good as a key (SplitMix64)."""
+    bits = (_word(key) + _word(position + 1) * _GOLDEN) & _WORD_MASK
+    bits = ((bits ^ (bits >> _word(30))) * _FIRST_MIX) & _WORD_MASK
+    bits = ((bits ^ (bits >> _word(27))) * _SECOND_MIX) & _WORD_MASK
+    return _signed((bits ^ (bits >> _word(31))) >> _word(1))  # type: ignore[no-any-return]
+
+
+@kernel
+def below(bits: int, limit: int) -> int:
+    """A uniform whole number in 0..limit-1, for a limit far under 2**31."""
+    return ((int(bits) >> 31) * int(limit)) >> 32
+
+
+@kernel
+def uniform(bits: int) -> float:
+    """A uniform number in [0, 1)."""
+    return (int(bits) >> 10) / 2.0**53
+
+
+@kernel
+def fill_streams(seeds: Ints, indexes: Ints, streams: Ints) -> None:
+    for row in range(len(streams)):
+        streams[row] = branch(branch(branch(0, 0), seeds[row]), indexes[row])
+
+
+@kernel
+def sample_columns(weights: NDArray[Any], points: NDArray[np.float64], drawn: Ints) -> None:
+    """For each row, the column under a uniform point; never one of weight 0."""
+    for row in range(len(weights)):
+        total = 0.0
+        for weight in weights[row]:
+            total += float(weight)
+        remaining = points[row] * total
+        drawn[row] = 0
+        for column in range(weights.shape[1]):
+            if weights[row, column] > 0:
+                drawn[row] = column
+                remaining -= float(weights[row, column])
+                if remaining < 0:
+                    break

@@ -1,0 +1,48 @@
+"""Luckless Seven: a race to 20 with a hand of side cards that must last the match."""
+
+from sevens.games.luckless_seven.baselines import baseline_move
+from sevens.games.luckless_seven.drawing import describe
+from sevens.games.luckless_seven.information import redraw, witness
+from sevens.games.luckless_seven.notation import Notation, action_meanings
+from sevens.games.luckless_seven.observation import observation_fields, write_observation
+from sevens.games.luckless_seven.options import Options, usual_decisions
+from sevens.games.luckless_seven.records import GAME, RETURN_UNIT, RULES, STATISTICS
+from sevens.games.luckless_seven.rules import (
+    action_of,
+    apply_move,
+    draw_label,
+    is_legal,
+    move_of,
+    outcome_copies,
+    outcome_count,
+    seat_return,
+    write_mask,
+)
+from sevens.games.luckless_seven.setup import prepare
+
+__all__ = [
+    "GAME",
+    "RETURN_UNIT",
+    "RULES",
+    "STATISTICS",
+    "Notation",
+    "Options",
+    "action_meanings",
+    "action_of",
+    "apply_move",
+    "baseline_move",
+    "describe",
+    "draw_label",
+    "is_legal",
+    "move_of",
+    "observation_fields",
+    "outcome_copies",
+    "outcome_count",
+    "prepare",
+    "redraw",
+    "seat_return",
+    "usual_decisions",
+    "witness",
+    "write_mask",
+    "write_observation",
+]

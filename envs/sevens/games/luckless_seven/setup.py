@@ -1,0 +1,46 @@
+"""Turn validated options into the records that the kernels read."""
+
+from sevens.engine.records import NOBODY, Record
+from sevens.games.luckless_seven import records
+from sevens.games.luckless_seven.cards import card_values, family
+from sevens.games.luckless_seven.options import Options
+from sevens.games.luckless_seven.rules import start_match
+
+_COPIED = (
+    "target rounds_to_win top_card copies table_size hand_size side_deck_size offer_size "
+    "pool_copies top_side_value"
+)
+_PICK_ORDER = ("flip", "minus", "dual", "plus")
+
+
+def prepare(options: Options, rules: Record, start: Record) -> None:
+    for name in _COPIED.split():
+        rules[name] = getattr(options, name)
+    rules.seats = 2
+    rules.reward_scale = 1
+    rules.max_rounds = options.max_rounds or 0
+    rules.opener = records.OPENERS.index(options.opener)
+    rules.reshuffle = records.RESHUFFLES.index(options.reshuffle)
+    if options.has_picks:
+        rules.deck_mode = records.BUILD if options.deck == "build" else records.DRAFT
+
+    pool = options.pool
+    rules.kinds = len(pool)
+    action = records.FIRST_PLAY
+    for kind, card in enumerate(pool):
+        rules.first_play[kind] = action
+        for value in card_values(card):
+            rules.action_kind[action], rules.action_value[action] = kind, value
+            action += 1
+    rules.first_play[len(pool)] = rules.first_pick = action
+    rules.move_count = action + len(pool) * options.has_picks
+    preferred = sorted(range(len(pool)), key=lambda kind: _PICK_ORDER.index(family(pool[kind])))
+    rules.pick_order[: len(pool)] = preferred
+
+    for seat in range(2):
+        if options.side_decks is not None:
+            rules.given_decks[seat, : len(pool)] = list(map(options.side_decks[seat].count, pool))
+        elif not options.has_picks:
+            rules.given_decks[seat, : len(pool)] = options.pool_copies
+    start.public.last_winner = NOBODY
+    start_match(rules, start)

@@ -1,0 +1,211 @@
+"""What a seat of Seven and a Half sees, with the arithmetic already done."""
+
+import math
+
+from sevens.engine.jit import kernel
+from sevens.engine.records import OVER, Floats, Record
+from sevens.games.seven_and_a_half.actions import largest_bet
+from sevens.games.seven_and_a_half.cards import halves
+from sevens.games.seven_and_a_half.options import Options
+from sevens.games.seven_and_a_half.records import (
+    BEST_TOTAL,
+    DEALER_HAND,
+    DEALER_SIDE,
+    DEALER_TURN,
+    MAX_CARDS,
+    PLAYER_SIDE,
+    RANKS,
+    SWAP,
+    WARNING_CARDS,
+)
+from sevens.games.seven_and_a_half.rules import hand_total, seat_after
+from sevens.layout import Field
+
+HORIZONS = (5, 10, 20, 40, 80)
+STRONG_TOTAL = 12
+
+
+def observation_fields(options: Options) -> list[Field]:
+    seats = options.seats
+    return [
+        Field("phase", 4, "this seat is to move, one-hot: swap, bet, player's draw, dealer's draw"),
+        Field("role", 3, "it is the dealer, in the duel, waiting for its duel"),
+        Field("dealer", seats, "one-hot; lists of seats start at this one and go round"),
+        Field("player", seats, "one-hot: the player in the duel"),
+        Field("waiting", seats, "seats with a duel to finish in this round"),
+        Field("chips", seats, "each seat's chips / `chips`", high=seats),
+        Field("pot", 2, "pot / `chips`; the square root of that", high=seats),
+        Field(
+            "stake", 3, "the largest legal bet / `chips`; / pot; it is the whole pot", high=seats
+        ),
+        Field(
+            "bet",
+            5,
+            "the bet / `chips`; / the largest legal bet; it is down, one chip, the whole pot",
+            high=seats,
+        ),
+        Field("low_card", RANKS, "one-hot: own lowest face-down card, from ½ to 7"),
+        Field("high_card", RANKS, "one-hot: own highest face-down card"),
+        Field("total", BEST_TOTAL + 1, "one-hot: own total from ½ to 7½, or over"),
+        Field("swap", 4, "one-hot: the player has yet to choose, kept, swapped one, swapped both"),
+        Field("swapped", RANKS, "copies of each value that the player swapped away", high=2),
+        Field("player_cards", RANKS, "copies of each value among its face-up hits", high=MAX_CARDS),
+        Field(
+            "table_totals",
+            4,
+            "the player has hit; its hits / 4; its face-up total / 7½; the dealer's / 7½",
+            high=4,
+        ),
+        Field("passes", 3, "passes done / `passes`; this is the last; the dealer's warning"),
+        Field(
+            "cards_left",
+            1 + len(HORIZONS),
+            "cards in the pack / a full pack; cards until the last pass ends, counting later "
+            f"packs as full, / {', '.join(map(str, HORIZONS))}, each capped at 1",
+        ),
+        Field("duels_left", options.max_duels is not None, "duels left / `max_duels`"),
+        Field("shuffled", RANKS, "the pack at the last shuffle, as a share of each value's copies"),
+        Field("seen", RANKS, "the discards since, the face-up cards and own cards, likewise"),
+        Field(
+            "odds", RANKS, "a card counter's odds of each value on the next card, times 4", high=4
+        ),
+        Field("draw_odds", 2, "the next card busts own total; takes it to 6 to 7½"),
+        Field("swap_odds", 4, "the same two after `swap low`, then after `swap high`"),
+        Field("dealer_odds", 2, "two unseen cards are over 7½; are not, and tie or beat own total"),
+    ]
+
+
+@kernel
+def write_observation(rules: Record, public: Record, own: Record, seat: int, out: Floats) -> None:
+    """Fill in an observation that is all zero."""
+    total = int(own.total)
+    if seat == public.dealer:
+        total = int(public.up_total[DEALER_SIDE])
+    elif seat == public.player:
+        total = hand_total(public, own)
+    write_seats(rules, public, seat, out)
+    write_duel(rules, public, own, total, out)
+    write_pack(rules, public, own, seat, out)
+    write_odds(rules, public, own, total, out)
+
+
+@kernel
+def write_seats(rules: Record, public: Record, seat: int, out: Floats) -> None:
+    at, per_chip = rules.at, 1.0 / rules.chips
+    if public.actor == seat:
+        out[at.phase + min(public.phase, DEALER_TURN) - SWAP] = 1.0
+    playing = public.actor != OVER
+    out[at.role] = seat == public.dealer
+    out[at.role + 1] = playing and seat == public.player
+    out[at.role + 2] = playing and seat != public.player and public.waiting[seat]
+    for places in range(rules.seats):
+        other = seat_after(rules, seat, places)
+        out[at.dealer + places] = other == public.dealer
+        out[at.player + places] = playing and other == public.player
+        out[at.waiting + places] = public.waiting[other]
+        out[at.chips + places] = public.chips[other] * per_chip
+    largest = largest_bet(public)
+    out[at.pot] = public.pot * per_chip
+    out[at.pot + 1] = math.sqrt(public.pot * per_chip)
+    out[at.stake] = largest * per_chip
+    out[at.stake + 1] = largest / max(int(public.pot), 1)
+    out[at.stake + 2] = playing and largest == public.pot
+    if public.bet > 0:
+        out[at.bet] = public.bet * per_chip
+        out[at.bet + 1] = public.bet / largest
+        out[at.bet + 2] = 1.0
+        out[at.bet + 3] = public.bet == 1
+        out[at.bet + 4] = public.bet == public.pot
+
+
+@kernel
+def write_duel(rules: Record, public: Record, own: Record, total: int, out: Floats) -> None:
+    at = rules.at
+    if own.count > 0:
+        out[at.low_card + own.cards[0]] = 1.0
+        out[at.high_card + own.cards[own.count - 1]] = 1.0
+    if total > 0:
+        out[at.total + min(total - 1, BEST_TOTAL)] = 1.0
+    out[at.swap + 1 + public.swapped_count] = 1.0
+    for place in range(public.swapped_count):
+        out[at.swapped + public.swapped[place]] += 1.0
+    for place in range(public.up_count[PLAYER_SIDE]):
+        out[at.player_cards + public.up_cards[PLAYER_SIDE, place]] += 1.0
+    out[at.table_totals] = public.player_hits > 0
+    out[at.table_totals + 1] = public.player_hits / 4
+    out[at.table_totals + 2] = public.up_total[PLAYER_SIDE] / BEST_TOTAL
+    out[at.table_totals + 3] = public.up_total[DEALER_SIDE] / BEST_TOTAL
+
+
+@kernel
+def write_pack(rules: Record, public: Record, own: Record, seat: int, out: Floats) -> None:
+    at = rules.at
+    later_passes = int(rules.passes - public.passes_done) - 1
+    out[at.passes] = min(public.passes_done / rules.passes, 1.0)
+    out[at.passes + 1] = later_passes <= 0
+    out[at.passes + 2] = later_passes == 0 and public.pack_size <= WARNING_CARDS
+    out[at.cards_left] = public.pack_size / rules.pack_size
+    cards_left = max(later_passes * int(rules.pack_size) + int(public.pack_size), 0)
+    for place in range(len(HORIZONS)):
+        out[at.cards_left + 1 + place] = min(cards_left / HORIZONS[place], 1.0)
+    if rules.max_duels > 0:
+        out[at.duels_left] = 1.0 - public.duels / rules.max_duels
+
+    held_by_others = -int(public.held_over_count[seat])
+    for hand in range(DEALER_HAND + 1):
+        held_by_others += int(public.held_over_count[hand])
+    own_held_over = int(public.held_over_count[seat])
+    place, drawable = int(own.count) - 1, 0.0
+    for rank in range(RANKS - 1, -1, -1):
+        unseen, held_over = int(public.unseen[rank]), int(public.held_over[rank])
+        while place >= 0 and own.cards[place] == rank:
+            place, unseen = place - 1, unseen - 1
+            if own_held_over > 0 and held_over > 0:
+                own_held_over, held_over = own_held_over - 1, held_over - 1
+        per_copy = 1.0 / max(int(rules.pack[rank]), 1)
+        out[at.shuffled + rank] = public.shuffled[rank] * per_copy
+        out[at.seen + rank] = (rules.pack[rank] - unseen) * per_copy
+        # Cards that others have held since before the shuffle cannot be drawn.
+        copies = max(unseen - held_over, 0) if held_by_others > 0 else unseen
+        out[at.odds + rank] = copies
+        drawable += copies
+    scale = 4.0 / max(drawable, 1.0)
+    for rank in range(RANKS):
+        out[at.odds + rank] *= scale
+
+
+@kernel
+def odds_between(rules: Record, out: Floats, lowest: int, highest: int) -> float:
+    """The odds that the next card is worth lowest..highest halves."""
+    odds = 0.0
+    for rank in range(RANKS):
+        odds += float(out[rules.at.odds + rank]) * (lowest <= halves(rank) <= highest)
+    return min(odds / 4, 1.0)
+
+
+@kernel
+def write_draw(rules: Record, total: int, place: int, out: Floats) -> None:
+    out[place] = odds_between(rules, out, BEST_TOTAL - total + 1, BEST_TOTAL)
+    out[place + 1] = odds_between(rules, out, STRONG_TOTAL - total, BEST_TOTAL - total)
+
+
+@kernel
+def write_odds(rules: Record, public: Record, own: Record, total: int, out: Floats) -> None:
+    at = rules.at
+    write_draw(rules, total, int(at.draw_odds), out)
+    if public.phase == SWAP and own.count == 2:
+        write_draw(rules, halves(own.cards[1]), int(at.swap_odds), out)
+        write_draw(rules, halves(own.cards[0]), int(at.swap_odds) + 2, out)
+    if own.count == 0:
+        return
+    over = good_enough = 0.0
+    for first in range(RANKS):
+        for second in range(RANKS):
+            pair = halves(first) + halves(second)
+            odds = float(out[at.odds + first] * out[at.odds + second])
+            if pair > BEST_TOTAL:
+                over += odds
+            else:
+                good_enough += odds * (pair >= total)
+    out[at.dealer_odds] = min(over / 16, 1.0)
+    out[at.dealer_odds + 1] = min(good_enough / 16, 1.0)

@@ -1,0 +1,205 @@
+"""The one batch of games that lies under the envs, the public batch and the match loop."""
+
+import hashlib
+import secrets
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from sevens.engine import records
+from sevens.engine.records import NO_MOVE, Flags, Floats, Ints, Masks, copy_records
+from sevens.engine.streams import BITS, fill_streams
+from sevens.engine.threads import MAX_THREADS, available_cores, run_sliced
+from sevens.errors import SevensError, brief
+from sevens.players import Player, as_player, masked_message
+from sevens.rules import Rules, engine_of
+from sevens.state import State, state_from_log
+from sevens.turns import Turns
+from sevens.validation import whole_number
+
+MAX_GAMES = 2**20
+MAX_BATCH_BYTES = 4 * 2**30
+MAX_LIMIT = 2**31 - 1
+FIRST_LOG_SIZE = 64
+
+
+def seed_bits(seed: Any) -> int:
+    """A seed of any size as 63 bits."""
+    number = whole_number("seed", seed, 0, 2**256)
+    if number <= BITS:
+        return number
+    return int.from_bytes(hashlib.sha256(str(number).encode()).digest()[:8]) & BITS
+
+
+class Table:
+    """Games, and the players who move in them between the caller's moves. Internal."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        size: int,
+        *,
+        seat: int | None = None,
+        max_moves: int | None = None,
+        max_steps: int | None = None,
+        illegal: str = "replace",
+        log_moves: bool = False,
+        threads: int | None = None,
+    ) -> None:
+        self.rules = rules
+        self.engine = engine = engine_of(rules)
+        game_bytes = engine.slot_type.itemsize + 4 * engine.layout.size + engine.action_count
+        most = min(MAX_GAMES, MAX_BATCH_BYTES // game_bytes)
+        self.size = whole_number("the number of games in a batch", size, 1, most)
+        self.threads = available_cores()
+        if threads is not None:
+            self.threads = whole_number("threads", threads, 1, MAX_THREADS)
+        if illegal not in ("replace", "raise"):
+            raise SevensError(f"illegal should be 'replace' or 'raise', not {brief(illegal)}")
+        self.refuses_masked = illegal == "raise"
+        self._warned = False
+
+        self.setups = copy_records(engine.setups)
+        if seat is not None:
+            self.setups["learner_seat"] = whole_number("seat", seat, 0, engine.seats - 1)
+        if max_moves is not None:
+            self.setups["max_moves"] = whole_number("max_moves", max_moves, 1, MAX_LIMIT)
+        if max_steps is not None:
+            self.setups["max_steps"] = whole_number("max_episode_steps", max_steps, 1, MAX_LIMIT)
+        self.slots = engine.new_slots(self.size)
+        self.rows: Ints = np.arange(self.size, dtype=np.int64)
+        self.logs = np.zeros((self.size, FIRST_LOG_SIZE if log_moves else 0), np.int32)
+        self.players: list[Player] = []
+        self.self_contained = True  # the kernels never have to wait for Python
+        self.dealt = False
+        self.seed(secrets.randbits(63))
+
+    def seed(self, seed: Any, indexes: Ints | None = None) -> None:
+        """Restart every stream, from one seed and each game's index, or from a seed for each."""
+        if isinstance(seed, list | tuple | np.ndarray):
+            if np.ndim(seed) != 1 or len(seed) != self.size:
+                raise SevensError(f"give one seed, or a list of {self.size}, not {brief(seed)}")
+            seeds = np.array([seed_bits(one) for one in seed], np.int64)
+            indexes = np.zeros(self.size, np.int64)
+        else:
+            seeds = np.full(self.size, seed_bits(seed), np.int64)
+        streams = np.empty(self.size, np.int64)
+        fill_streams(seeds, self.rows if indexes is None else indexes, streams)
+        self.slots["stream"], self.slots["episode"] = streams, 0
+        self.rng = np.random.default_rng(int(streams[0]))
+
+    def set_players(self, sources: Any, weights: Sequence[float] | None = None) -> None:
+        """Replace the roster at once, in the games under way too."""
+        sources = list(sources) if isinstance(sources, list | tuple) else [sources]
+        if not 1 <= len(sources) <= records.MAX_PLAYERS:
+            raise SevensError(f"give 1 to {records.MAX_PLAYERS} opponents, not {len(sources)}")
+        players = [as_player(source) for source in sources]
+        for player in players:
+            player.check_rules(self.rules)
+        shares = np.ones(len(players)) if weights is None else np.asarray(weights, np.float64)
+        if shares.shape != (len(players),) or not (shares.min() >= 0 and 0 < shares.sum() < np.inf):
+            raise SevensError(
+                f"weights should be {len(players)} numbers, none negative and not all zero"
+            )
+        if any(player.needs_history for player in players) and not self.logs.shape[1]:
+            if self.dealt:
+                raise SevensError(
+                    "an opponent with choose(state, rng) needs the moves so far: "
+                    "make the env with log_moves=True"
+                )
+            self.logs = np.zeros((self.size, FIRST_LOG_SIZE), np.int32)
+
+        self.players = players
+        self.self_contained = all(player.baseline >= 0 for player in players)
+        setup = self.setups[0]
+        setup.roster_size = len(players)
+        setup.baseline[: len(players)] = [player.baseline for player in players]
+        setup.cumulative_weight[: len(players)] = np.cumsum(shares) / shares.sum()
+        if self.dealt:
+            self.engine.loops.reseat_rows(self.setups, self.slots)
+
+    def clear(self, rows: Ints) -> None:
+        """Move these games on to their next episode; `settle` then deals."""
+        self.engine.loops.clear_rows(self.setups, self.slots, rows)
+        self.dealt = True
+
+    def settle(self, rows: Ints, moves: Ints | None = None) -> None:
+        """Make the caller's legal moves, if any, then play until it is to move or the game ends."""
+        if moves is None:
+            moves = np.full(len(rows), NO_MOVE, np.int64)
+        while len(rows):
+            waiting = np.empty(len(rows), np.int64)
+            arrays = self.setups, self.slots, self.logs, rows, moves, waiting
+            run_sliced(self.engine.loops.play_rows, len(rows), self.threads, *arrays)
+            unsettled = (waiting >= 0) | (waiting == records.LOG_FULL)
+            rows, waiting = rows[unsettled], waiting[unsettled]
+            moves = np.full(len(rows), NO_MOVE, np.int64)
+            for index in np.unique(waiting).tolist():
+                if index == records.LOG_FULL:
+                    self.logs = np.hstack([self.logs, np.zeros_like(self.logs)])
+                else:
+                    asked = waiting == index
+                    moves[asked] = self._ask(self.players[index], self.turns(rows[asked]))
+
+    def _ask(self, player: Player, turns: Turns) -> Ints:
+        moves = np.ascontiguousarray(player.select_moves(turns, self.rng), np.int64)
+        if moves.shape != (len(turns),) or turns.first_illegal(moves) is not None:
+            raise SevensError(f"the agent {brief(player.name)} chose an illegal move")
+        return moves
+
+    def turns(self, rows: Ints) -> Turns:
+        return Turns(self.rules, self.slots, rows, state_of=self.state, threads=self.threads)
+
+    def state(self, row: int) -> State:
+        row = whole_number("the game's index", row, 0, self.size - 1)
+        if not self.logs.shape[1]:
+            raise SevensError("a State needs the moves so far: pass log_moves=True")
+        slot = self.slots[row]
+        return state_from_log(self.rules, slot.key, self.logs[row, : slot.decisions].tolist())
+
+    def view(self, rows: Ints, seats: Ints, *, masks_only: bool = False) -> tuple[Floats, Masks]:
+        width = 0 if masks_only else self.engine.layout.size
+        observations = np.empty((len(rows), width), np.float32)
+        masks = np.empty((len(rows), self.engine.action_count), np.int8)
+        arrays = self.setups, self.slots, rows, seats.astype(np.int64), observations, masks
+        run_sliced(self.engine.loops.view_rows, len(rows), self.threads, *arrays)
+        return observations, masks
+
+    def returns(self) -> Ints:
+        returns = np.empty((self.size, self.engine.seats), np.int64)
+        self.engine.loops.returns_of(self.setups, self.slots, returns)
+        return returns
+
+    def actors(self) -> Ints:
+        actors: Ints = self.slots["game"]["public"]["actor"].astype(np.int64)
+        return actors
+
+    def refuse_masked(self, actions: Ints, masks: Masks, ignored: Flags) -> None:
+        """Raise, before anything has changed, if an action that counts is masked."""
+        masked = (masks[self.rows, actions] == 0) & ~ignored
+        if masked.any():
+            row = int(masked.argmax())
+            where = f"in game {row}, " if self.size > 1 else ""
+            raise SevensError(where + masked_message(self.rules, int(actions[row]), masks[row]))
+
+    def warn_of_masked(self) -> None:
+        if not self._warned:
+            self._warned = True
+            warnings.warn(
+                "a masked action was replaced by the first legal one; `illegal_action` flags "
+                "each, and illegal='raise' refuses them. This is said once.",
+                stacklevel=3,
+            )
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A pickled record array comes back with a dtype that Numba is slow to recognise.
+        raw = {name: getattr(self, name).tobytes() for name in ("setups", "slots")}
+        return self.__dict__ | raw | {"engine": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self.engine = engine_of(self.rules)
+        self.setups = np.frombuffer(bytearray(state["setups"]), self.engine.setups.dtype)
+        self.slots = np.frombuffer(bytearray(state["slots"]), self.engine.slot_type)

@@ -1,0 +1,121 @@
+"""Settings as people write them: the field types and messages behind every options model."""
+
+import contextlib
+import numbers
+from collections.abc import Mapping
+from decimal import Decimal, InvalidOperation
+from typing import Annotated, Any, Self
+
+import numpy as np
+import pydantic
+from pydantic import BeforeValidator
+from pydantic_core import ErrorDetails
+
+from sevens.errors import SevensError, brief, suggest
+
+MAX_SEED = 2**64 - 1
+
+
+def _whole(value: object) -> int:
+    if isinstance(value, numbers.Integral) and not isinstance(value, bool):
+        return int(value)
+    if isinstance(value, str | float) and len(str(value)) <= 40:
+        with contextlib.suppress(InvalidOperation):
+            number = Decimal(str(value).strip().replace("\N{MINUS SIGN}", "-"))
+            if number.is_finite() and number.adjusted() < 30 and number == int(number):
+                return int(number)
+    raise ValueError("should be a whole number, such as 3, 3_000_000 or 3e6")
+
+
+def _not_a_flag(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    return value
+
+
+def _word(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _flag(value: object) -> object:
+    return bool(value) if isinstance(value, np.bool_) else _word(value)
+
+
+def _none(value: object) -> object:
+    return None if isinstance(value, str) and _word(value) in ("none", "null") else value
+
+
+Whole = Annotated[int, BeforeValidator(_whole)]
+Real = Annotated[float, BeforeValidator(_not_a_flag), pydantic.AllowInfNan(False)]
+Flag = Annotated[bool, BeforeValidator(_flag)]
+ANY_CASE = BeforeValidator(_word)
+OR_NONE = BeforeValidator(_none)
+
+
+def whole_number(name: str, value: object, low: int, high: int) -> int:
+    """Check one integer argument."""
+    with contextlib.suppress(ValueError):
+        if low <= (number := _whole(value)) <= high:
+            return number
+    raise SevensError(f"{name} should be a whole number from {low} to {high:,}, not {brief(value)}")
+
+
+def canonical_key(key: object) -> str:
+    """`Hand-Size` is `hand_size`."""
+    return "_".join(str(key).lower().replace("-", " ").split())
+
+
+def canonical_keys(values: Mapping[Any, Any]) -> dict[str, Any]:
+    """The same mapping under canonical keys. Two spellings of one key are refused."""
+    result: dict[str, Any] = {}
+    for key, value in values.items():
+        if canonical_key(key) in result:
+            raise SevensError(f"{brief(canonical_key(key))} is given twice; keep one")
+        result[canonical_key(key)] = value
+    return result
+
+
+class Settings(pydantic.BaseModel):
+    """A frozen group of validated settings whose errors name every cause."""
+
+    model_config = pydantic.ConfigDict(frozen=True, extra="forbid")
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, values: Any) -> Any:
+        if not isinstance(values, Mapping):
+            return values
+        values = canonical_keys(values)
+        unknown = [key for key in values if key not in cls.model_fields]
+        if unknown:
+            raise ValueError(
+                " ".join(
+                    f"{brief(key)} is unknown. {suggest(key, cls.model_fields)}"
+                    for key in unknown[:5]
+                )
+            )
+        return values
+
+    @classmethod
+    def parse(cls, values: Any, what: str) -> Self:
+        """Validate `values`; `what` says in a message where they came from."""
+        try:
+            return cls.model_validate(values)
+        except pydantic.ValidationError as error:
+            causes = "; ".join(_explain(detail) for detail in error.errors()[:10])
+            raise SevensError(f"{what}: {causes}") from None
+
+
+def _explain(detail: ErrorDetails) -> str:
+    where = ".".join(str(part) for part in detail["loc"])
+    cause = detail["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    if detail["type"] == "missing":
+        return f"{where} is missing"
+    if detail["type"] == "model_type":
+        cause = "should be a mapping of names to values"
+    if detail["type"] == "literal_error":
+        choices = detail["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+        cause = f"is unknown. {suggest(detail['input'], choices)}"
+    if isinstance(detail["input"], Mapping) and detail["type"] == "value_error":
+        return f"{where}: {cause}" if where else cause
+    return f"{where}={brief(detail['input'])} {cause}".removeprefix("=")

@@ -1,0 +1,237 @@
+"""Many games as one Gymnasium vector environment, stepped in compiled code."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from sevens.engine.records import Flags, Floats, Ints, Masks
+from sevens.engine.threads import run_sliced
+from sevens.errors import SevensError, brief
+from sevens.players import checked_actions
+from sevens.rendering import METADATA, Renderer
+from sevens.rules import Rules, as_rules
+from sevens.state import State
+from sevens.table import Table, seed_bits
+
+_MODES = {mode.value.lower(): mode for mode in AutoresetMode}
+
+
+class Outcome(NamedTuple):
+    """The arrays that `step_rows` fills, in its order."""
+
+    illegal: Flags
+    observations: Floats
+    masks: Masks
+    rewards: NDArray[np.float64]
+    terminated: Flags
+    truncated: Flags
+
+
+class SevensVectorEnv(VectorEnv[Any, Any, Any]):
+    """Make it with `gymnasium.make_vec`; docs/environments.md describes the arguments."""
+
+    metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+
+    def __init__(
+        self,
+        game: str | Rules,
+        num_envs: int = 1,
+        *,
+        opponent: Any = "heuristic",
+        seat: int | None = None,
+        illegal: str = "replace",
+        max_moves: int | None = None,
+        max_episode_steps: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        log_moves: bool = False,
+        threads: int | None = None,
+        render_mode: str | None = None,
+        reveal: bool = False,
+        **options: Any,
+    ) -> None:
+        self.rules = as_rules(game, options)
+        self._table = Table(
+            self.rules,
+            num_envs,
+            seat=seat,
+            illegal=illegal,
+            max_moves=max_moves,
+            max_steps=max_episode_steps,
+            log_moves=log_moves,
+            threads=threads,
+        )
+        self._table.set_players(opponent)
+        self._mode = _read_mode(autoreset_mode)
+        self._renderer = Renderer(render_mode, reveal)
+        self.metadata = METADATA | {"autoreset_mode": self._mode}
+        self.render_mode = render_mode
+        self.num_envs = self._table.size
+        self.single_observation_space = self.rules.observation_space()
+        self.single_action_space = self.rules.action_space()
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._running = False
+
+    @property
+    def seats(self) -> Ints:
+        """The learner's seat in each game."""
+        seats: Ints = self._table.slots["seat"].astype(np.int64)
+        return seats
+
+    def game_state(self, index: int) -> State:
+        """One game so far, hidden cards included. Needs `log_moves=True`."""
+        return self._table.state(index)
+
+    def set_opponent(self, opponent: Any, weights: Sequence[float] | None = None) -> None:
+        """Replace the opponents from their next move on. `weights` are a list's odds."""
+        self._table.set_players(opponent, weights)
+
+    def action_masks(self) -> Masks:
+        if not self._running:
+            return np.ones((self.num_envs, len(self.rules.actions)), np.int8)
+        return self._table.view(self._table.rows, self.seats, masks_only=True)[1]
+
+    def reset(
+        self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Floats, dict[str, Any]]:
+        table = self._table
+        rows = self._rows_to_reset((options or {}).get("reset_mask"), seed)
+        if seed is not None:
+            table.seed(seed)
+            super().reset(seed=seed_bits(np.ravel(np.asarray(seed, object))[0]))
+        self._deal(rows)
+        observations, masks = table.view(table.rows, self.seats)
+        info = self._info(masks, np.zeros(self.num_envs, bool))
+        if self._mode == AutoresetMode.SAME_STEP:
+            info |= self._final_info(table.rows[:0], observations[:0], masks[:0], info)
+        return observations, info
+
+    def step(self, actions: Any) -> tuple[Floats, Any, Flags, Flags, dict[str, Any]]:
+        outcome = self._play(actions)
+        info = self._info(outcome.masks, outcome.illegal)
+        if self._mode == AutoresetMode.SAME_STEP:
+            info |= self._final_info(*self._redeal_ended(outcome), info)
+        return outcome.observations, outcome.rewards, outcome.terminated, outcome.truncated, info
+
+    def _play(self, actions: Any) -> Outcome:
+        """A step without Gymnasium's info or a same-step reset."""
+        table, size = self._table, self.num_envs
+        actions = checked_actions(actions, size, table.engine.action_count)
+        if not self._running:
+            raise ResetNeeded("no games are running: call reset() before step()")
+        if self._mode == AutoresetMode.DISABLED and table.slots["reported"].any():
+            raise ResetNeeded("a game has ended: reset it with options={'reset_mask': ended}")
+        if table.refuses_masked:
+            table.refuse_masked(actions, self.action_masks(), table.slots["reported"])
+
+        outcome = Outcome(
+            np.empty(size, bool),
+            np.empty((size, table.engine.layout.size), np.float32),
+            np.empty((size, table.engine.action_count), np.int8),
+            np.empty(size),
+            np.empty(size, bool),
+            np.empty(size, bool),
+        )
+        if table.self_contained and not table.logs.size:
+            self._run(actions, outcome, acting=True, reporting=True)
+        else:
+            self._running = False  # until the opponents have moved without an error
+            self._run(actions, outcome, acting=True, reporting=False)
+            table.settle(table.rows)
+            self._run(actions, outcome, acting=False, reporting=True)
+            self._running = True
+        if outcome.illegal.any():
+            table.warn_of_masked()
+        return outcome
+
+    def _redeal_ended(self, outcome: Outcome) -> tuple[Ints, Floats, Masks]:
+        """Put new games in place of ended ones; return their rows, last views and last masks."""
+        rows = np.flatnonzero(outcome.terminated | outcome.truncated)
+        last = rows, outcome.observations[rows], outcome.masks[rows]
+        self._deal(rows)
+        view = self._table.view(rows, self._table.slots["seat"][rows])
+        outcome.observations[rows], outcome.masks[rows] = view
+        return last
+
+    def render(self) -> tuple[Any, ...] | None:
+        if not self._table.dealt:
+            raise ResetNeeded("there is nothing to show yet: call reset() before render()")
+        if self.render_mode is None:
+            return None
+        return tuple(self._renderer.render(self._table, row) for row in range(self.num_envs))
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._renderer.close()
+
+    def _run(self, actions: Ints, outcome: Outcome, *, acting: bool, reporting: bool) -> None:
+        table = self._table
+        arguments = table.setups, table.slots, table.logs, acting, reporting, actions, *outcome
+        run_sliced(table.engine.loops.step_rows, table.size, table.threads, *arguments)
+
+    def _deal(self, rows: Ints) -> None:
+        self._running = False
+        self._table.clear(rows)
+        self._table.settle(rows)
+        self._running = True
+
+    def _rows_to_reset(self, chosen: Any, seed: Any) -> Ints:
+        if chosen is None:
+            return self._table.rows
+        chosen = np.asarray(chosen)
+        if chosen.dtype != bool or chosen.shape != (self.num_envs,):
+            raise SevensError(f"reset_mask should be {self.num_envs} booleans, not {brief(chosen)}")
+        if not chosen.all() and (seed is not None or not self._running):
+            raise SevensError(
+                "a reset_mask needs running games and no seed: reset all of them first"
+            )
+        return np.flatnonzero(chosen)
+
+    def _info(self, masks: Masks, illegal: Flags) -> dict[str, Any]:
+        return {
+            "action_mask": masks,
+            "_action_mask": np.ones(self.num_envs, bool),
+            "illegal_action": illegal,
+            "_illegal_action": np.ones(self.num_envs, bool),
+        }
+
+    def _final_info(
+        self, rows: Ints, observations: Floats, masks: Masks, info: dict[str, Any]
+    ) -> dict[str, Any]:
+        """Gymnasium's same-step entries. They are there at every step, so infos keep one shape."""
+        ended = np.zeros(self.num_envs, bool)
+        ended[rows] = True
+        final_observations = np.full(self.num_envs, None, object)
+        for row, observation in zip(rows.tolist(), observations, strict=True):
+            final_observations[row] = observation
+        final_masks = np.zeros_like(info["action_mask"])
+        final_masks[rows] = masks
+        return {
+            "final_obs": final_observations,
+            "_final_obs": ended,
+            "final_info": {
+                "action_mask": final_masks,
+                "_action_mask": ended.copy(),
+                "illegal_action": info["illegal_action"] & ended,
+                "_illegal_action": ended.copy(),
+            },
+            "_final_info": ended.copy(),
+        }
+
+
+def _read_mode(mode: AutoresetMode | str) -> AutoresetMode:
+    name = mode.value if isinstance(mode, AutoresetMode) else str(mode)
+    if found := _MODES.get("".join(filter(str.isalpha, name.lower()))):
+        return found
+    raise SevensError(
+        f"autoreset_mode should be 'NextStep', 'SameStep' or 'Disabled', not {brief(mode)}"
+    )
+
+
+def table_of(envs: SevensVectorEnv) -> Table:
+    """The games under a vector env. Internal."""
+    return envs._table
