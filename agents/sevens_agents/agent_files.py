@@ -16,6 +16,8 @@ FORMAT_VERSION = 1
 # A file names its kind, never code to import.
 KINDS = {
     "network": "sevens_agents.network:NetworkAgent",
+    "perfect-table": "sevens_agents.solvers.luckless_seven.perfect:PerfectAgent",
+    "duel-table": "sevens_agents.solvers.seven_and_a_half.duel_agent:DuelAgent",
 }
 
 

@@ -14,6 +14,7 @@ from sevens.players import as_player, blamed_on
 from sevens.rules import Rules
 from sevens_agents.agent import Agent, BaselineAgent, UserAgent, differing_options
 from sevens_agents.agent_files import StoredAgent, read_agent
+from sevens_agents.solvers import solver_module
 
 BUILT_IN = (*BASELINES, "expert", "champion")
 PRETRAINED = Path(__file__).parent / "pretrained"
@@ -110,9 +111,8 @@ def _built_in(name: str, rules: Rules | None) -> Agent:
     if rules is None:
         raise SevensError(f"{name} needs to know its game: load('{name}', state.rules)")
     if name == "expert":
-        from sevens_agents.solvers.expert import make_expert
-
-        return make_expert(rules)
+        expert: Agent = solver_module(rules, "expert").make_expert(rules)
+        return expert
     return _champion(rules)
 
 

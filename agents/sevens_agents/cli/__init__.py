@@ -1,6 +1,6 @@
 """The `sevens` command. Each command imports its work when it runs, so `--help` is instant."""
 
-import importlib
+import importlib.util
 import sys
 import warnings
 from collections.abc import Sequence
@@ -12,10 +12,7 @@ from sevens.errors import SevensError
 from sevens_agents.cli.common import plain
 
 # Each is a module here with a function `command`.
-COMMANDS = (
-    "train",
-    "evaluate",
-)
+COMMANDS = "train evaluate solve exploit tournament sweep play replay collect".split()
 
 
 def _app() -> typer.Typer:
@@ -27,7 +24,8 @@ def _app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for name in COMMANDS:
-        app.command(name)(importlib.import_module(f"{__name__}.{name}").command)
+        if importlib.util.find_spec(f"{__name__}.{name}"):
+            app.command(name)(importlib.import_module(f"{__name__}.{name}").command)
     return app
 
 

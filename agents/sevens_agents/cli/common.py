@@ -125,3 +125,17 @@ def progress_bar(label: str, total: int, done: int = 0) -> Iterator[Callable[[in
     with Progress(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
         task = bar.add_task(escape(plain(label)), total=total, completed=done)
         yield lambda amount: bar.advance(task, amount)
+
+
+@contextlib.contextmanager
+def share_bar(label: str) -> Iterator[Callable[[float], None]]:
+    """Like `progress_bar`, for work that reports the share done so far."""
+    parts, shown = 1000, 0
+    with progress_bar(label, parts) as advance:
+
+        def report(share: float) -> None:
+            nonlocal shown
+            advance(round(share * parts) - shown)
+            shown = round(share * parts)
+
+        yield report

@@ -1,0 +1,37 @@
+"""`sevens solve`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sevens.games import GAMES
+from sevens_agents.cli import common
+from sevens_agents.files import check_writable, write_json
+from sevens_agents.solvers import Solution, solver_module
+
+FORMAT_VERSION = 1
+
+
+def command(
+    game: Annotated[str, typer.Argument(help=f"{' or '.join(GAMES)}.")],
+    assignments: common.SetOption = None,
+    json: common.JsonOption = None,
+    save: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the solution as an agent file.")
+    ] = None,
+) -> None:
+    """Solve Luckless Seven without side cards, or one Seven and a Half duel."""
+    rules = common.choose_rules(game, assignments)
+    check_writable(json)
+    check_writable(save)
+    with common.share_bar("solving") as report:
+        solution: Solution = solver_module(rules, "solving").solve(rules, report)
+    for chart in solution.charts:
+        common.print_table(*chart)
+        print()
+    if json:
+        about = {"format_version": FORMAT_VERSION, "game": rules.name, "options": rules.to_dict()}
+        write_json(json, about | solution.figures)
+    if save:
+        solution.agent.save(save)
