@@ -1,0 +1,1 @@
+"""The Seven and a Half expert, and the exact solution of one duel."""
