@@ -1,0 +1,1 @@
+"""Luckless Seven: the exact solution without side cards, best responses, and the expert."""

@@ -1,0 +1,177 @@
+"""A simpler Luckless Seven, solved for the whole match, which values the expert's search.
+
+Its main deck is endless, and a hand is only a number of typical cards, its level: each turn, it can
+play each value with a fixed chance. A stage is the points that each side needs and both levels.
+A gap is the target less a total, and room is the cards that a side's table still takes.
+All values are the mover's expected return from the match.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sevens.engine.jit import kernel, kernel_with_arrays
+from sevens.engine.records import Flags, Floats
+from sevens.games.luckless_seven.options import Options
+from sevens.games.luckless_seven.records import MAX_SIDE_VALUE
+
+PLENTY = 5  # this much room or more is taken never to run out
+STOOD = 0  # in place of the rival's room
+WIN, TIE, LOSS = range(3)
+TIE_PASSES = 2  # a tie replays the stage being solved, so its value starts as a guess
+
+
+class Model(NamedTuple):
+    needs: int
+    levels: int
+    play_odds: Floats  # by level, and MAX_SIDE_VALUE + value
+    endings: Floats  # by stage, and WIN, TIE or LOSS of this round
+    # By stage, rival's gap, rival's room, own room and own gap, with only `end` or `stand` to play.
+    values: Floats
+    stands: Flags
+
+
+def solve_model(options: Options, needs: int, play_odds: Floats) -> Model:
+    levels = len(play_odds)
+    gaps = min(options.target, options.top_card + MAX_SIDE_VALUE) + 1
+    shape = (needs * levels) ** 2, gaps, PLENTY + 1, PLENTY + 1, gaps
+    endings = np.zeros((shape[0], 3), np.float32)
+    values, stands = np.zeros(shape, np.float32), np.zeros(shape, bool)
+    model = Model(needs, levels, play_odds, endings, values, stands)
+    solve_stages(model, options.top_card, min(options.table_size, PLENTY))
+    return model
+
+
+@kernel
+def stage_of(model: Model, need: int, rival_need: int, level: int, rival_level: int) -> int:
+    score = (need - 1) * model.needs + rival_need - 1
+    return (score * model.levels + level) * model.levels + rival_level
+
+
+@kernel
+def room_after_card(room: int) -> int:
+    return room - (room < PLENTY)
+
+
+@kernel
+def compare_gaps(gap: int, rival_gap: int) -> int:
+    return WIN if gap < rival_gap else TIE if gap == rival_gap else LOSS
+
+
+@kernel
+def weigh_plays(
+    played: Floats, kept: float, gap: int, odds: Floats, share: float, landings: Floats
+) -> tuple[float, float]:
+    """The value of making the best play that a typical hand allows, and the chance of making none.
+
+    `played` is the value of each gap after a play, and `kept` that of not playing.
+    `share` times the chance of playing to each gap is added to `landings`.
+    """
+    widest = len(played) - 1
+    highest = min(gap, MAX_SIDE_VALUE)
+    lowest, wanted = highest, 0
+    for value in range(highest, -MAX_SIDE_VALUE - 1, -1):
+        if odds[MAX_SIDE_VALUE + value] > 0 and played[min(gap - value, widest)] > kept:
+            lowest = value
+            wanted |= 1 << (MAX_SIDE_VALUE + value)
+    mean, unplayed = 0.0, 1.0
+    while wanted:
+        best, best_worth = 0, kept
+        for value in range(lowest, highest + 1):
+            worth = played[min(gap - value, widest)]
+            if wanted >> (MAX_SIDE_VALUE + value) & 1 and worth > best_worth:
+                best, best_worth = value, worth
+        wanted ^= 1 << (MAX_SIDE_VALUE + best)
+        chance = unplayed * odds[MAX_SIDE_VALUE + best]
+        landings[min(gap - best, widest)] += share * chance
+        mean += chance * best_worth
+        unplayed -= chance
+    return mean + unplayed * kept, unplayed
+
+
+@kernel_with_arrays
+def solve_stages(model: Model, top_card: int, first_room: int) -> None:
+    """Fewest points needed and lowest levels first, each stage with its mirror image."""
+    gaps, endings = model.values.shape[1], model.endings
+    before_draw = np.zeros((2, gaps, PLENTY + 1, PLENTY + 1, gaps), np.float32)
+    after_draw = np.zeros((2, gaps, PLENTY + 1, PLENTY + 1, top_card + gaps), np.float32)
+    unused = np.zeros(gaps, np.float32)
+    for need, rival_need, level, rival_level in np.ndindex(
+        model.needs + 1, model.needs + 1, model.levels, model.levels
+    ):
+        if rival_need == 0 or (need, level) < (rival_need, rival_level):
+            continue
+        stage = stage_of(model, need, rival_need, level, rival_level)
+        mirror = stage_of(model, rival_need, need, rival_level, level)
+        win, loss = 1.0, -1.0
+        if need > 1:
+            win = endings[stage_of(model, need - 1, rival_need, level, rival_level), TIE]
+        if rival_need > 1:
+            loss = endings[stage_of(model, need, rival_need - 1, level, rival_level), TIE]
+        endings[stage, WIN], endings[stage, LOSS] = win, loss
+        endings[mirror, WIN], endings[mirror, LOSS] = -loss, -win
+        tie = (win + loss) / 2
+        for _ in range(TIE_PASSES):
+            endings[stage, TIE], endings[mirror, TIE] = tie, -tie
+            solve_round(model, (stage, mirror), top_card, before_draw, after_draw, unused)
+            opening = before_draw[:, -1, first_room, first_room, -1]
+            tie = (opening[0] - opening[1]) / 2
+        endings[stage, TIE], endings[mirror, TIE] = tie, -tie
+
+
+@kernel
+def solve_round(
+    model: Model,
+    stages: tuple[int, int],
+    top_card: int,
+    before_draw: Floats,
+    after_draw: Floats,
+    unused: Floats,
+) -> None:
+    """Each draw narrows a gap, so positions are solved by the sum of the two."""
+    gaps, values, stands, endings = model.values.shape[1], model.values, model.stands, model.endings
+    for both in range(-top_card, 2 * gaps - 1):
+        for rival_gap in range(max(0, both - gaps + 1), min(gaps, both + top_card + 1)):
+            for side in range(2):
+                gap = both - rival_gap
+                if gap >= 0:
+                    average_draws(after_draw[side, rival_gap], gap, before_draw[side, rival_gap])
+        for rival_gap in range(max(0, both - gaps + 1), min(gaps, both + top_card + 1)):
+            for side in range(2):
+                stage, gap = stages[side], both - rival_gap
+                level = stage // model.levels % model.levels
+                for rival_room in range(PLENTY + 1):
+                    for room in range(PLENTY + 1):
+                        value = endings[stage, WIN if gap >= 0 else LOSS]
+                        if gap >= 0:
+                            if room > 0:
+                                if rival_room == STOOD:
+                                    stand = endings[stage, compare_gaps(gap, rival_gap)]
+                                    end = before_draw[side, rival_gap, STOOD, room, gap]
+                                else:
+                                    stand = -before_draw[
+                                        1 - side, gap, STOOD, rival_room, rival_gap
+                                    ]
+                                    end = -before_draw[1 - side, gap, room, rival_room, rival_gap]
+                                value = max(stand, end)
+                                stands[stage, rival_gap, rival_room, room, gap] = stand >= end
+                            values[stage, rival_gap, rival_room, room, gap] = value
+                        if level > 0 and room > 0:
+                            played = values[
+                                stage - model.levels, rival_gap, rival_room, room_after_card(room)
+                            ]
+                            odds = model.play_odds[level]
+                            value, _ = weigh_plays(played, value, gap, odds, 0.0, unused)
+                        after_draw[side, rival_gap, rival_room, room, top_card + gap] = value
+
+
+@kernel
+def average_draws(after_draw: Floats, gap: int, before_draw: Floats) -> None:
+    """Both arrays are by rival's room, own room and own gap; the first's gaps start at -top_card."""
+    top_card = after_draw.shape[2] - before_draw.shape[2]
+    for rival_room in range(PLENTY + 1):
+        for room in range(1, PLENTY + 1):
+            total = 0.0
+            for place in range(gap, gap + top_card):
+                total += after_draw[rival_room, room_after_card(room), place]
+            before_draw[rival_room, room, gap] = total / top_card
