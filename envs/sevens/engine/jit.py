@@ -53,7 +53,7 @@ def _cache_folder(module: str) -> Path | None:
     return folder if os.access(folder, os.W_OK) else None
 
 
-def _compile(function: Function, allocates: bool) -> Function:
+def _compile(function: Function, *, allocates: bool = False, inline: bool = False) -> Function:
     folder = _cache_folder(function.__module__)
     with _lock:
         users_folder, _numba.config.CACHE_DIR = _numba.config.CACHE_DIR, str(folder)
@@ -63,6 +63,7 @@ def _compile(function: Function, allocates: bool) -> Function:
                 nogil=True,
                 error_model="numpy",
                 no_cfunc_wrapper=True,
+                forceinline=inline,
                 _nrt=allocates,
             )(function)
         finally:
@@ -75,7 +76,12 @@ def kernel(function: Function) -> Function:
 
     It then needs no reference counts, which threads that share an array would fight over.
     """
-    return _compile(function, allocates=False)
+    return _compile(function)
+
+
+def kernel_inline(function: Function) -> Function:
+    """A `kernel` that is copied into its callers, where a call would cost as much as its work."""
+    return _compile(function, inline=True)
 
 
 def kernel_with_arrays(function: Function) -> Function:

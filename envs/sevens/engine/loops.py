@@ -41,22 +41,14 @@ game: "Game" = bound_game(__name__)
 @kernel
 def draw_card(rules: Record, slot: Record) -> int:
     """The outcome of the chance move now due, from the game's own random numbers."""
-    outcomes = game.outcome_count(rules, slot.game.public)
-    cards = 0
-    for outcome in range(outcomes):
-        cards += int(game.outcome_copies(rules, slot.game, outcome))
-    position = below(branch(branch(slot.key, CARDS), game.draw_label(slot.game.public)), cards)
-    drawn = 0
-    for outcome in range(outcomes):  # to the end, as an early exit is a branch no CPU can predict
-        position -= int(game.outcome_copies(rules, slot.game, outcome))
-        drawn += position >= 0
-    return drawn
+    bits = branch(slot.key, CARDS + game.draw_label(slot.game.public))
+    return game.draw_outcome(rules, slot.game, bits)
 
 
 @kernel
 def choice_bits(slot: Record) -> int:
     """The random bits for the decision now due."""
-    return branch(branch(slot.key, CHOICES), slot.decisions)
+    return branch(slot.key, CHOICES + slot.decisions)
 
 
 @kernel

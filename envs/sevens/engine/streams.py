@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens.engine.jit import COMPILED, kernel
+from sevens.engine.jit import COMPILED, kernel, kernel_inline
 from sevens.engine.records import Ints
 
 BITS = 2**63 - 1
@@ -18,8 +18,8 @@ _GOLDEN = _word(0x9E3779B97F4A7C15)
 _FIRST_MIX = _word(0xBF58476D1CE4E5B9)
 _SECOND_MIX = _word(0x94D049BB133111EB)
 
-# What a game's key is branched into.
-CARDS, CHOICES, SEATING = range(3)
+# Where each purpose's positions start, under a game's key.
+CARDS, CHOICES, SEATING = 0, 1 << 60, 2 << 60
 
 
 @kernel
@@ -35,6 +35,16 @@ def branch(key: int, position: int) -> int:
 def below(bits: int, limit: int) -> int:
     """A uniform whole number in 0..limit-1, for a limit far under 2**31."""
     return ((int(bits) >> 31) * int(limit)) >> 32
+
+
+@kernel_inline
+def draw_from(copies: Ints, kinds: int, cards: int, bits: int) -> int:
+    """The kind of a card drawn from `cards` cards, given the copies of each kind."""
+    position, drawn = below(bits, cards), 0
+    for kind in range(kinds - 1):  # to the end, as an early exit is a branch no CPU can predict
+        position -= int(copies[kind])
+        drawn += position >= 0
+    return drawn
 
 
 @kernel

@@ -65,7 +65,12 @@ def observation_fields(options: Options) -> list[Field]:
         Field(
             "draw_odds", GOALS + 1, f"the next main card makes {near}; beats the opponent's total"
         ),
-        Field("rescue_odds", (GOALS + 1) * side, "the same or better, with at most one side card"),
+        Field(
+            "rescue_odds",
+            3 * side,
+            "the next main card and at most one side card can make the target; "
+            "that or one under; beat the opponent's total",
+        ),
         Field("picks_left", picks, "picks to come / `side_deck_size`"),
         Field(
             "side_deck", kinds * picks, "while picking, copies picked of each kind / 2", high=most
@@ -182,29 +187,29 @@ def write_odds(rules: Record, public: Record, seat: int, values: int, out: Float
     last_card = public.table_cards[seat] + 1 >= rules.table_size
     changes = span(0, 0) | (0 if last_card else values)
     safe, winning = span(-MAX_SIDE_VALUE, gap), span(gap - rival_gap + 1, gap)
-    per_card = 1.0 / max(int(public.deck_size), 1)
+    exact, close = span(gap, gap), span(gap - 1, gap)
+    per_card, per_copy = 1.0 / max(int(public.deck_size), 1), 1.0 / rules.copies
 
-    busts = beyond_rescue = rival_busts = wins = wins_with_help = 0
+    busts = rival_busts = wins = can_save = can_win = can_hit = can_close = 0
     for card in range(1, int(rules.top_card) + 1):
         copies = int(public.deck[card - 1])
-        out[at.deck + card - 1] = copies / rules.copies
+        out[at.deck + card - 1] = copies * per_copy
         busts += copies * (card > gap)
         rival_busts += copies * (card > rival_gap)
-        wins += copies * (gap - rival_gap < card <= gap)
-        beyond_rescue += copies * ((changes << card) & safe == 0)
-        wins_with_help += copies * ((changes << card) & winning != 0)
+        wins += copies * ((1 << (MAX_SIDE_VALUE + card)) & winning != 0)
+        reachable = changes << card
+        can_save += copies * (reachable & safe != 0)
+        can_win += copies * (reachable & winning != 0)
+        can_hit += copies * (reachable & exact != 0)
+        can_close += copies * (reachable & close != 0)
     out[at.bust_odds] = busts * per_card
-    out[at.bust_odds + 1] = beyond_rescue * per_card
+    out[at.bust_odds + 1] = (public.deck_size - can_save) * per_card
     out[at.bust_odds + 2] = rival_busts * per_card
+    for under in range(GOALS):
+        card = min(max(gap - under, 1), int(rules.top_card))
+        out[at.draw_odds + under] = public.deck[card - 1] * (card == gap - under) * per_card
     out[at.draw_odds + GOALS] = wins * per_card
-    for under in range(GOALS):
-        if 1 <= gap - under <= rules.top_card:
-            out[at.draw_odds + under] = public.deck[gap - under - 1] * per_card
-    if rules.hand_size == 0:
-        return
-    out[at.rescue_odds + GOALS] = wins_with_help * per_card
-    for under in range(GOALS):
-        goal, hits = span(gap - under, gap), 0
-        for card in range(1, int(rules.top_card) + 1):
-            hits += int(public.deck[card - 1]) * ((changes << card) & goal != 0)
-        out[at.rescue_odds + under] = hits * per_card
+    if rules.hand_size > 0:
+        out[at.rescue_odds] = can_hit * per_card
+        out[at.rescue_odds + 1] = can_close * per_card
+        out[at.rescue_odds + 2] = can_win * per_card

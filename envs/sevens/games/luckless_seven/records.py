@@ -31,7 +31,7 @@ OFFSETS = record(
         table_nearly_full points opponent_points rounds_left hand_sizes opponent_hand_empty hand
         opponent_played playable best_play deck bust_odds draw_odds rescue_odds picks_left
         side_deck offers""".split(),
-        np.int32,
+        np.uint16,  # unsigned, so that indexing skips the test for a negative index
     )
 )
 

@@ -2,6 +2,7 @@
 
 from sevens.engine.jit import kernel
 from sevens.engine.records import CHANCE, NO_MOVE, NOBODY, OVER, Masks, Record
+from sevens.engine.streams import draw_from
 from sevens.games.luckless_seven.records import (
     ALTERNATE,
     BUILD,
@@ -16,6 +17,7 @@ from sevens.games.luckless_seven.records import (
     FIRST_PLAY,
     HAND,
     MAIN_CARD,
+    MAX_KINDS,
     OFFER,
     PICK,
     STAND,
@@ -266,6 +268,19 @@ def outcome_copies(rules: Record, game: Record, outcome: int) -> int:
         return int(game.public.deck[outcome])
     own = game.private[game.public.turn]
     return int(own.pool[outcome] if game.public.phase == OFFER else own.side_deck[outcome])
+
+
+@kernel
+def draw_outcome(rules: Record, game: Record, bits: int) -> int:
+    public = game.public
+    if public.phase == CARD:
+        return draw_from(public.deck, int(rules.top_card), int(public.deck_size), bits)
+    own = game.private[public.turn]
+    source = own.pool if public.phase == OFFER else own.side_deck
+    cards = 0
+    for kind in range(MAX_KINDS):  # a fixed length is summed in a few vector instructions
+        cards += int(source[kind])
+    return draw_from(source, int(rules.kinds), cards, bits)
 
 
 @kernel

@@ -12,6 +12,7 @@ from sevens.games.seven_and_a_half.redrawing import redraw
 from sevens.games.seven_and_a_half.rules import (
     apply_move,
     draw_label,
+    draw_outcome,
     outcome_copies,
     outcome_count,
     seat_return,
@@ -31,6 +32,7 @@ __all__ = [
     "baseline_move",
     "describe",
     "draw_label",
+    "draw_outcome",
     "is_legal",
     "move_of",
     "observation_fields",

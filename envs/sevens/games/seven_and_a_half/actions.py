@@ -80,5 +80,8 @@ def action_of(rules: Record, public: Record, move: int) -> int:
 
 @kernel
 def write_mask(rules: Record, public: Record, own: Record, mask: Masks) -> None:
-    for action in range(len(mask) if public.phase == BET else FIRST_BET):
-        mask[action] = move_of(rules, public, own, action) != NO_MOVE
+    for action in range(FIRST_BET):
+        mask[action] = is_legal(rules, public, own, action)
+    if public.phase == BET:
+        for action in range(FIRST_BET, len(mask)):
+            mask[action] = move_of(rules, public, own, action) != NO_MOVE

@@ -69,6 +69,7 @@ def observation_fields(options: Options) -> list[Field]:
         Field(
             "odds", RANKS, "a card counter's odds of each value on the next card, times 4", high=4
         ),
+        Field("odds_up_to", RANKS, "the odds of each value or less"),
         Field("draw_odds", 2, "the next card busts own total; takes it to 6 to 7½"),
         Field("swap_odds", 4, "the same two after `swap low`, then after `swap high`"),
         Field("dealer_odds", 2, "two unseen cards are over 7½; are not, and tie or beat own total"),
@@ -85,7 +86,8 @@ def write_observation(rules: Record, public: Record, own: Record, seat: int, out
         total = hand_total(public, own)
     write_seats(rules, public, seat, out)
     write_duel(rules, public, own, total, out)
-    write_pack(rules, public, own, seat, out)
+    write_passes(rules, public, out)
+    write_count(rules, public, own, seat, out)
     write_odds(rules, public, own, total, out)
 
 
@@ -138,7 +140,7 @@ def write_duel(rules: Record, public: Record, own: Record, total: int, out: Floa
 
 
 @kernel
-def write_pack(rules: Record, public: Record, own: Record, seat: int, out: Floats) -> None:
+def write_passes(rules: Record, public: Record, out: Floats) -> None:
     at = rules.at
     later_passes = int(rules.passes - public.passes_done) - 1
     out[at.passes] = min(public.passes_done / rules.passes, 1.0)
@@ -147,65 +149,80 @@ def write_pack(rules: Record, public: Record, own: Record, seat: int, out: Float
     out[at.cards_left] = public.pack_size / rules.pack_size
     cards_left = max(later_passes * int(rules.pack_size) + int(public.pack_size), 0)
     for place in range(len(HORIZONS)):
-        out[at.cards_left + 1 + place] = min(cards_left / HORIZONS[place], 1.0)
+        out[at.cards_left + 1 + place] = min(cards_left, HORIZONS[place]) / HORIZONS[place]
     if rules.max_duels > 0:
         out[at.duels_left] = 1.0 - public.duels / rules.max_duels
+
+
+@kernel
+def write_count(rules: Record, public: Record, own: Record, seat: int, out: Floats) -> None:
+    """What a card counter knows. `odds` first holds the copies that could be drawn."""
+    at = rules.at
+    for rank in range(RANKS):
+        out[at.odds + rank] = public.unseen[rank]
+    for place in range(own.count):
+        out[at.odds + own.cards[place]] -= 1.0
+    for rank in range(RANKS):
+        out[at.shuffled + rank] = public.shuffled[rank] * rules.per_copy[rank]
+        out[at.seen + rank] = (rules.pack[rank] - out[at.odds + rank]) * rules.per_copy[rank]
 
     held_by_others = -int(public.held_over_count[seat])
     for hand in range(DEALER_HAND + 1):
         held_by_others += int(public.held_over_count[hand])
-    own_held_over = int(public.held_over_count[seat])
-    place, drawable = int(own.count) - 1, 0.0
-    for rank in range(RANKS - 1, -1, -1):
-        unseen, held_over = int(public.unseen[rank]), int(public.held_over[rank])
-        while place >= 0 and own.cards[place] == rank:
-            place, unseen = place - 1, unseen - 1
-            if own_held_over > 0 and held_over > 0:
-                own_held_over, held_over = own_held_over - 1, held_over - 1
-        per_copy = 1.0 / max(int(rules.pack[rank]), 1)
-        out[at.shuffled + rank] = public.shuffled[rank] * per_copy
-        out[at.seen + rank] = (rules.pack[rank] - unseen) * per_copy
-        # Cards that others have held since before the shuffle cannot be drawn.
-        copies = max(unseen - held_over, 0) if held_by_others > 0 else unseen
-        out[at.odds + rank] = copies
-        drawable += copies
-    scale = 4.0 / max(drawable, 1.0)
+    if held_by_others > 0:
+        remove_held_over(rules, public, own, int(public.held_over_count[seat]), out)
+
+    drawable = 0.0
     for rank in range(RANKS):
-        out[at.odds + rank] *= scale
+        drawable += float(out[at.odds + rank])
+        out[at.odds_up_to + rank] = drawable
+    per_card = 1.0 / max(drawable, 1.0)
+    for rank in range(RANKS):
+        out[at.odds + rank] *= 4 * per_card
+        out[at.odds_up_to + rank] *= per_card
 
 
 @kernel
-def odds_between(rules: Record, out: Floats, lowest: int, highest: int) -> float:
-    """The odds that the next card is worth lowest..highest halves."""
-    odds = 0.0
-    for rank in range(RANKS):
-        odds += float(out[rules.at.odds + rank]) * (lowest <= halves(rank) <= highest)
-    return min(odds / 4, 1.0)
+def remove_held_over(
+    rules: Record, public: Record, own: Record, own_held_over: int, out: Floats
+) -> None:
+    """Cards that others have held since before the shuffle cannot be drawn."""
+    place = int(own.count) - 1
+    for rank in range(RANKS - 1, -1, -1):
+        held_over = int(public.held_over[rank])
+        while place >= 0 and own.cards[place] == rank:
+            place -= 1
+            if own_held_over > 0 and held_over > 0:
+                own_held_over, held_over = own_held_over - 1, held_over - 1
+        out[rules.at.odds + rank] = max(out[rules.at.odds + rank] - held_over, 0.0)
+
+
+@kernel
+def odds_up_to(rules: Record, out: Floats, most: int) -> float:
+    """The odds that the next card is worth at most this many halves."""
+    return float(out[rules.at.odds_up_to + (min(max(most, 0), BEST_TOTAL) >> 1)]) * (most > 0)
 
 
 @kernel
 def write_draw(rules: Record, total: int, place: int, out: Floats) -> None:
-    out[place] = odds_between(rules, out, BEST_TOTAL - total + 1, BEST_TOTAL)
-    out[place + 1] = odds_between(rules, out, STRONG_TOTAL - total, BEST_TOTAL - total)
+    safe = odds_up_to(rules, out, BEST_TOTAL - total)
+    out[place] = 1.0 - safe
+    out[place + 1] = safe - odds_up_to(rules, out, STRONG_TOTAL - 1 - total)
 
 
 @kernel
 def write_odds(rules: Record, public: Record, own: Record, total: int, out: Floats) -> None:
     at = rules.at
     write_draw(rules, total, int(at.draw_odds), out)
-    if public.phase == SWAP and own.count == 2:
-        write_draw(rules, halves(own.cards[1]), int(at.swap_odds), out)
-        write_draw(rules, halves(own.cards[0]), int(at.swap_odds) + 2, out)
     if own.count == 0:
         return
-    over = good_enough = 0.0
+    if public.phase == SWAP:
+        write_draw(rules, halves(own.cards[1]), int(at.swap_odds), out)
+        write_draw(rules, halves(own.cards[0]), int(at.swap_odds) + 2, out)
+    safe = beaten = 0.0
     for first in range(RANKS):
-        for second in range(RANKS):
-            pair = halves(first) + halves(second)
-            odds = float(out[at.odds + first] * out[at.odds + second])
-            if pair > BEST_TOTAL:
-                over += odds
-            else:
-                good_enough += odds * (pair >= total)
-    out[at.dealer_odds] = min(over / 16, 1.0)
-    out[at.dealer_odds + 1] = min(good_enough / 16, 1.0)
+        odds = float(out[at.odds + first]) / 4
+        safe += odds * odds_up_to(rules, out, BEST_TOTAL - halves(first))
+        beaten += odds * odds_up_to(rules, out, min(total - 1, BEST_TOTAL) - halves(first))
+    out[at.dealer_odds] = max(1.0 - safe, 0.0)
+    out[at.dealer_odds + 1] = min(safe - beaten, 1.0)

@@ -28,8 +28,8 @@ OFFSETS = record(
     **dict.fromkeys(
         """phase role dealer player waiting chips pot bet stake low_card high_card total swap
         swapped player_cards table_totals passes cards_left duels_left shuffled seen odds
-        draw_odds swap_odds dealer_odds""".split(),
-        np.int32,
+        odds_up_to draw_odds swap_odds dealer_odds""".split(),
+        np.uint16,  # unsigned, so that indexing skips the test for a negative index
     )
 )
 
@@ -46,6 +46,7 @@ RULES = record(
     ladder=np.bool_,
     pack_size=np.int32,
     pack=(np.int16, RANKS),
+    per_copy=(np.float32, RANKS),  # 1 / copies
     at=OFFSETS,
 )
 

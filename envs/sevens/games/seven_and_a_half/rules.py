@@ -2,6 +2,7 @@
 
 from sevens.engine.jit import kernel
 from sevens.engine.records import CHANCE, NOBODY, OVER, Record
+from sevens.engine.streams import draw_from
 from sevens.games.seven_and_a_half.cards import (
     complete_pass,
     discard,
@@ -254,6 +255,11 @@ def outcome_count(rules: Record, public: Record) -> int:
 @kernel
 def outcome_copies(rules: Record, game: Record, outcome: int) -> int:
     return int(game.pack[outcome])
+
+
+@kernel
+def draw_outcome(rules: Record, game: Record, bits: int) -> int:
+    return draw_from(game.pack, RANKS, int(game.public.pack_size), bits)
 
 
 @kernel

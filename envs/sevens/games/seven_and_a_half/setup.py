@@ -14,5 +14,6 @@ def prepare(options: Options, rules: Record, start: Record) -> None:
     rules.max_duels = options.max_duels or 0
     rules.ladder = options.bets == "ladder"
     rules.pack[:] = options.copies_by_rank
+    rules.per_copy[:] = [1 / max(copies, 1) for copies in options.copies_by_rank]
     rules.pack_size = sum(options.copies_by_rank)
     start_game(rules, start)
