@@ -18,7 +18,6 @@ from sevens_agents.solvers import solver_module
 
 BUILT_IN = (*BASELINES, "expert", "champion")
 PRETRAINED = Path(__file__).parent / "pretrained"
-BEST_AGENT = "best.safetensors"
 
 _CODE = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 
@@ -95,7 +94,7 @@ def _from_name(source: Any, rules: Rules | None, trust: bool) -> Agent:
 
 
 def _best_of_run(folder: Path) -> Path:
-    from sevens_agents.training.run_folder import read_manifest
+    from sevens_agents.training.run_folder import BEST_AGENT, read_manifest
 
     if not (folder / BEST_AGENT).is_file():
         raise SevensError(

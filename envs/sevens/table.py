@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ MAX_GAMES = 2**20
 MAX_BATCH_BYTES = 4 * 2**30
 MAX_LIMIT = 2**31 - 1
 FIRST_LOG_SIZE = 64
+_SNAPSHOT_FIELDS = ("stream", "episode", "decisions", "steps", "paid")
 
 
 def seed_bits(seed: Any) -> int:
@@ -158,6 +159,31 @@ class Table:
             raise SevensError("a State needs the moves so far: pass log_moves=True")
         slot = self.slots[row]
         return state_from_log(self.rules, slot.key, self.logs[row, : slot.decisions].tolist())
+
+    def snapshot(self) -> dict[str, Ints]:
+        """The logged games as their moves, which outlive any change to the records' layout."""
+        saved = {name: self.slots[name].copy() for name in _SNAPSHOT_FIELDS}
+        played = np.arange(self.logs.shape[1]) < saved["decisions"][:, None]
+        return saved | {"moves": self.logs[played]}
+
+    def restore(self, saved: Mapping[str, Ints]) -> None:
+        """Play a snapshot's games again, up to where they stood."""
+        counts = saved["decisions"]
+        if counts.shape != (self.size,) or counts.min() < 0 or counts.sum() != len(saved["moves"]):
+            raise SevensError("the saved games do not fit this batch")
+        self.slots["stream"], self.slots["episode"] = saved["stream"], saved["episode"] - 1
+        self.clear(self.rows)
+        self.slots["players"] = records.CALLER
+        self.settle(self.rows)
+        first_move = np.cumsum(counts) - counts
+        for turn in range(counts.max()):
+            rows = np.flatnonzero(counts > turn)
+            moves = saved["moves"][first_move[rows] + turn].astype(np.int64)
+            if self.turns(rows).first_illegal(moves) is not None:
+                raise SevensError("a saved game has an illegal move")
+            self.settle(rows, moves)
+        self.slots["steps"], self.slots["paid"] = saved["steps"], saved["paid"]
+        self.engine.loops.reseat_rows(self.setups, self.slots)
 
     def view(self, rows: Ints, seats: Ints, *, masks_only: bool = False) -> tuple[Floats, Masks]:
         width = 0 if masks_only else self.engine.layout.size

@@ -33,8 +33,10 @@ def command(
 ) -> None:
     """Train an agent, into a new run folder."""
     from sevens_agents.training.config import load_config
+    from sevens_agents.training.run_folder import check_usable
 
     settings = load_config(config, assignments or (), seed=seed, steps=steps, trust=trust)
+    check_usable(out, settings, resume)  # before the seconds that torch takes to load
 
     from sevens_agents.training.trainer import Stopped, train
 

@@ -1,0 +1,102 @@
+"""Stable-Baselines3's algorithms: building them, scheduling them and reading their networks."""
+
+from typing import Any
+
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.utils import ConstantSchedule
+from stable_baselines3.common.vec_env import VecEnv
+
+from sevens.errors import SevensError
+from sevens_agents.network import NetworkAgent
+from sevens_agents.training.config import Config
+from sevens_agents.training.policy import CardBuffer, CardPolicy
+
+Model = MaskablePPO | PPO | DQN
+
+
+def choose_device(name: str) -> torch.device:
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    device, found = torch.device(name), torch.cuda.device_count()
+    if device.type == "cuda" and (device.index or 0) >= found:
+        # SB3 would fall back to the CPU without a word.
+        raise SevensError(
+            f"device is {name}, but torch {torch.__version__} finds {found or 'no'} CUDA devices: "
+            "set device to cpu or auto, or install a CUDA build of torch on a machine with a GPU"
+        )
+    return device
+
+
+def make_model(config: Config, env: VecEnv) -> Model:
+    shared: dict[str, Any] = {
+        "env": env,
+        "gamma": config.gamma,
+        "device": choose_device(config.device),
+        "policy_kwargs": {"net_arch": list(config.network), "activation_fn": torch.nn.ReLU},
+    }
+    on_policy: dict[str, Any] = {
+        "n_steps": config.rollout_steps,
+        "batch_size": min(config.ppo.batch_size, config.envs * config.rollout_steps),
+        "n_epochs": config.ppo.epochs,
+        "gae_lambda": config.ppo.gae_lambda,
+        "clip_range": config.ppo.clip_range,
+        "vf_coef": config.ppo.value_weight,
+    }
+    model: Model
+    if config.algorithm == "maskable_ppo":
+        shared["policy_kwargs"]["actions"] = config.rules.actions
+        model = MaskablePPO(CardPolicy, rollout_buffer_class=CardBuffer, **shared, **on_policy)
+    elif config.algorithm == "ppo":
+        model = PPO("MlpPolicy", **shared, **on_policy)
+    else:
+        dqn = config.dqn
+        model = DQN(
+            "MlpPolicy",
+            buffer_size=dqn.buffer_size,
+            batch_size=dqn.batch_size,
+            learning_starts=0,
+            train_freq=1,
+            gradient_steps=max(1, round(dqn.replay_ratio * config.envs / dqn.batch_size)),
+            target_update_interval=max(dqn.target_update, config.envs),
+            **shared,
+        )
+    model.set_logger(Logger(None, []))  # the run folder writes the logs, from its own history
+    return model
+
+
+def schedule(model: Model, config: Config, done: float, rollout_steps: int) -> None:
+    """Set what changes over a run, from the share of it that is `done`."""
+    model.lr_schedule = ConstantSchedule(config.learning_rate * (1 - done))
+    if isinstance(model, DQN):
+        exploring = max(1 - done / max(config.dqn.exploration_share, 1e-9), 0.0)
+        model.exploration_rate = max(exploring, config.dqn.final_epsilon)
+        model.exploration_schedule = ConstantSchedule(model.exploration_rate)
+        model._n_calls = model.num_timesteps // model.n_envs  # it times the target's updates
+    else:
+        model.ent_coef = config.ppo.entropy * (1 - done) + config.ppo.final_entropy * done
+        model.n_steps = model.rollout_buffer.buffer_size = rollout_steps
+
+
+def export_agent(model: Model, config: Config, name: str) -> NetworkAgent:
+    """The policy as it now stands, as an agent that needs neither SB3 nor torch."""
+    policy: Any = model.policy
+    if isinstance(policy, CardPolicy):
+        layers, output = policy.actor_layers(), "logits"
+    else:
+        if isinstance(model, DQN):
+            modules, output = list(policy.q_net.q_net), "values"
+        else:
+            modules = [*policy.mlp_extractor.policy_net, policy.action_net]
+            output = "unmasked_logits"
+        layers = [(m.weight, m.bias) for m in modules if isinstance(m, torch.nn.Linear)]
+    arrays = [(w.detach().cpu().numpy().T, b.detach().cpu().numpy()) for w, b in layers]
+    training = {"algorithm": config.algorithm, "seed": config.seed, "steps": model.num_timesteps}
+    try:
+        return NetworkAgent(name, config.rules, arrays, output, training)
+    except SevensError:
+        raise SevensError(
+            f"training diverged by step {model.num_timesteps:,}: lower learning_rate"
+        ) from None

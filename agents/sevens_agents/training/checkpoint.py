@@ -1,0 +1,108 @@
+"""All that a run needs to go on, in one file with no pickles."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from sevens.errors import SevensError
+from sevens.rules import Rules
+from sevens_agents.agent_files import Stored
+from sevens_agents.network import NetworkAgent
+from sevens_agents.tensor_files import Tensors, read_tensors, write_tensors
+from sevens_agents.training.history import Entry
+from sevens_agents.training.learner import Learner
+
+FORMAT_VERSION = 1
+
+
+@dataclass
+class Standing:
+    """How a run has done so far."""
+
+    seconds: float = 0.0
+    history: list[Entry] = field(default_factory=list)
+    best: NetworkAgent | None = None
+
+
+def save_checkpoint(path: Path, learner: Learner, standing: Standing) -> None:
+    policy, league = learner.model.policy, learner.league
+    tensors = _under("games", learner.table.snapshot())
+    tensors |= _under("policy", _as_arrays(policy.state_dict()))
+    for index, moments in policy.optimizer.state_dict()["state"].items():
+        tensors |= _under(f"optimizer/{index}", _as_arrays(moments))
+
+    agents = {"best": standing.best} if standing.best else {}
+    if league:
+        agents |= {f"snapshot{index}": agent for index, agent in enumerate(league.snapshots)}
+        tensors |= _under("league", {"results": league.results, "odds": league.odds})
+    details = {}
+    for name, agent in agents.items():
+        details[name], arrays = agent.contents()
+        tensors |= _under(name, arrays)
+    header = {
+        "step": learner.step,
+        "seconds": standing.seconds,
+        "history": standing.history,
+        "agents": details,
+    }
+    write_tensors(path, "checkpoint", FORMAT_VERSION, header, tensors)
+
+
+def load_checkpoint(path: Path, learner: Learner) -> Standing:
+    """Put a new learner where the checkpoint's stood."""
+    header, tensors = read_tensors(path, "checkpoint", FORMAT_VERSION)
+    try:
+        return _restore(header, tensors, learner)
+    except (KeyError, ValueError, TypeError, RuntimeError) as error:
+        raise SevensError(
+            f"the checkpoint {path} is damaged, or is another run's ({error}): restore it from "
+            "a copy, or remove it to start again"
+        ) from None
+
+
+def _restore(header: dict[str, Any], tensors: Tensors, learner: Learner) -> Standing:
+    policy, league = learner.model.policy, learner.league
+    learner.model.num_timesteps = int(header["step"])
+    policy.load_state_dict(_as_torch(_within("policy", tensors)))
+    optimizer = policy.optimizer.state_dict()
+    for index in optimizer["param_groups"][0]["params"]:
+        if moments := _within(f"optimizer/{index}", tensors):
+            optimizer["state"][index] = _as_torch(moments)
+    policy.optimizer.load_state_dict(optimizer)
+
+    agents = _agents(header, tensors, learner.config.rules)
+    best = agents.pop("best", None)
+    if league:
+        league.snapshots = list(agents.values())
+        league.results, league.odds = tensors["league/results"].copy(), tensors["league/odds"]
+        learner.seat_league()
+    learner.table.restore(_within("games", tensors))
+    learner.show_games(learner.env.resume())
+    return Standing(float(header["seconds"]), list(header["history"]), best)
+
+
+def _agents(header: dict[str, Any], tensors: Tensors, rules: Rules) -> dict[str, NetworkAgent]:
+    return {
+        name: NetworkAgent.restore(Stored(name, rules, details, _within(name, tensors)))
+        for name, details in header["agents"].items()
+    }
+
+
+def _under(prefix: str, tensors: Tensors) -> Tensors:
+    return {f"{prefix}/{name}": array for name, array in tensors.items()}
+
+
+def _within(prefix: str, tensors: Tensors) -> Tensors:
+    start = f"{prefix}/"
+    return {n.removeprefix(start): array for n, array in tensors.items() if n.startswith(start)}
+
+
+def _as_arrays(tensors: dict[str, torch.Tensor]) -> Tensors:
+    return {name: tensor.detach().cpu().numpy() for name, tensor in tensors.items()}
+
+
+def _as_torch(arrays: Tensors) -> dict[str, torch.Tensor]:
+    return {name: torch.tensor(np.asarray(array)) for name, array in arrays.items()}

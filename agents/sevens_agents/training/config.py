@@ -1,0 +1,275 @@
+"""A training run's settings, from a YAML file or a preset."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import yaml
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+
+from sevens.engine.records import BASELINES
+from sevens.errors import SevensError, brief, suggest
+from sevens.games import canonical_name, load_game
+from sevens.rules import Rules, engine_of
+from sevens.validation import (
+    ANY_CASE,
+    MAX_SEED,
+    OR_NONE,
+    Flag,
+    Real,
+    Settings,
+    Whole,
+    canonical_key,
+    canonical_keys,
+    whole_number,
+)
+from sevens_agents.files import check_version
+from sevens_agents.loading import runs_code
+from sevens_agents.yaml_input import parse_assignments, read_yaml
+
+FORMAT_VERSION = 1
+MAX_STEPS = 10**12
+MAX_BUFFER_BYTES = 4 * 2**30
+
+_PACKAGE = Path(__file__).parents[1]
+# In a wheel the presets lie inside the package; in a checkout, at its top.
+PRESETS = (
+    _PACKAGE / "presets" if (_PACKAGE / "presets").is_dir() else _PACKAGE.parents[1] / "configs"
+)
+
+
+def _names(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _algorithm(value: object) -> object:
+    name = canonical_key(value)
+    return "maskable_ppo" if name == "maskableppo" else name
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_names), Field(max_length=64)]
+Share = Annotated[Real, Field(ge=0, le=1)]
+
+
+class WarmStart(Settings):
+    teacher: str = Field("heuristic", description="the agent to imitate")
+    steps: Whole = Field(
+        0, ge=0, le=MAX_STEPS, description="steps of imitation; at most half of `steps` is used"
+    )
+    epochs: Whole = Field(2, ge=1, le=100, description="passes over each rollout")
+    batch_size: Whole = Field(512, ge=2, le=2**20, description="decisions in a gradient step")
+    learning_rate: Real = Field(3e-3, gt=0, le=1, description="Adam's, while imitating")
+    smoothing: Share = Field(
+        0.05, description="probability spread over the other legal actions, to keep exploring"
+    )
+
+
+class Ppo(Settings):
+    batch_size: Whole = Field(2048, ge=2, le=2**20, description="decisions in a gradient step")
+    epochs: Whole = Field(2, ge=1, le=100, description="passes over each rollout")
+    gae_lambda: Share = Field(0.8, description="GAE's λ")
+    clip_range: Real = Field(0.2, gt=0, le=10, description="PPO's clipping")
+    entropy: Real = Field(0.01, ge=0, le=10, description="the entropy bonus at the start")
+    final_entropy: Real = Field(0.0, ge=0, le=10, description="and at the end")
+    value_weight: Real = Field(2.0, ge=0, le=1000, description="the weight of the value loss")
+
+
+class Dqn(Settings):
+    batch_size: Whole = Field(512, ge=2, le=2**20, description="transitions in a gradient step")
+    buffer_size: Whole = Field(200_000, ge=1, le=10**8, description="transitions kept for replay")
+    replay_ratio: Real = Field(2.0, gt=0, le=1000, description="transitions replayed for each new")
+    target_update: Whole = Field(
+        20_000, ge=1, le=MAX_STEPS, description="steps between copies to the target network"
+    )
+    exploration_share: Share = Field(0.2, description="the part of the run in which ε falls from 1")
+    final_epsilon: Share = Field(0.02, description="ε from then on")
+
+
+class League(Settings):
+    members: Names = Field(
+        (*BASELINES, "expert"), description="who joins `opponents` in the league"
+    )
+    snapshots: Whole = Field(4, ge=1, le=64, description="past selves kept")
+    snapshot_every: Whole = Field(
+        500_000, ge=1, le=MAX_STEPS, description="steps between snapshots and new odds"
+    )
+    latest_share: Share = Field(0.3, description="the share of seats taken by the present self")
+    focus: Real = Field(
+        2.0, ge=0, le=20, description="how sharply the odds favour the hardest opponents"
+    )
+
+
+class Checks(Settings):
+    against: Names = Field(
+        (), description="whose mean score picks the best agent; by default `opponents`"
+    )
+    every: Whole = Field(500_000, ge=1, le=MAX_STEPS, description="steps between evaluations")
+    games: Whole = Field(10_000, ge=1, le=10**9, description="games against each")
+
+
+class Config(Settings):
+    format_version: Whole = Field(FORMAT_VERSION, description="this file's format")
+    game: Annotated[str, BeforeValidator(canonical_name)] = Field(description="the game's name")
+    options: dict[str, Any] = Field(
+        default_factory=dict, validate_default=True, description="the game's options"
+    )
+    algorithm: Annotated[Literal["maskable_ppo", "ppo", "dqn"], BeforeValidator(_algorithm)] = (
+        Field("maskable_ppo", description="`maskable_ppo`, `ppo` or `dqn`")
+    )
+    seed: Whole = Field(0, ge=0, le=MAX_SEED, description="fixes the whole run")
+    steps: Whole = Field(
+        3_000_000, ge=1, le=MAX_STEPS, description="the learner's decisions, warm start included"
+    )
+    envs: Whole = Field(1024, ge=2, le=2**18, description="games played at once")
+    rollout_steps: Whole = Field(32, ge=1, le=2**16, description="steps of each game in a rollout")
+    opponents: Names = Field(
+        ("heuristic",), min_length=1, description="agents, drawn evenly for the other seats"
+    )
+    self_play: Flag = Field(False, description="train against a league")
+    network: tuple[Annotated[Whole, Field(ge=1, le=4096)], ...] = Field(
+        (128, 64), min_length=1, max_length=8, description="hidden layers' widths"
+    )
+    learning_rate: Real = Field(1e-3, gt=0, le=1, description="Adam's; it falls evenly to 0")
+    gamma: Share = Field(1.0, description="the discount")
+    device: Annotated[str, ANY_CASE] = Field(
+        "cpu",
+        pattern=r"^(cpu|auto|cuda(:[0-9]{1,2})?)$",
+        description="`cpu`, `cuda`, `cuda:N` or `auto`",
+    )
+    threads: Annotated[Annotated[Whole, Field(ge=1, le=256)] | None, OR_NONE] = Field(
+        None, description="torch's CPU threads; by default one for each core, up to 4"
+    )
+    warm_start: WarmStart = WarmStart()
+    ppo: Ppo = Ppo()
+    dqn: Dqn = Dqn()
+    league: League = League()
+    evaluation: Checks = Checks()
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(self.game, **self.options)
+
+    @field_validator("options", mode="before")
+    @classmethod
+    def _resolve_options(cls, options: Any, info: ValidationInfo) -> Any:
+        if "game" not in info.data or not isinstance(options or {}, Mapping):
+            return options
+        parsed = load_game(info.data["game"]).Options.parse(options or {}, info.data["game"])
+        return parsed.model_dump(mode="json")
+
+    @model_validator(mode="after")
+    def _fits_in_memory(self) -> Self:
+        engine = engine_of(self.rules)
+        step_bytes = 4 * engine.layout.size + engine.action_count
+        held, what = self.envs * self.rollout_steps, "envs times rollout_steps"
+        if self.algorithm == "dqn":
+            held, what = 2 * self.dqn.buffer_size, "dqn.buffer_size"
+        if held * step_bytes > MAX_BUFFER_BYTES:
+            raise ValueError(
+                f"{what} needs {held * step_bytes / 2**30:.0f} GiB, over the limit of "
+                f"{MAX_BUFFER_BYTES // 2**30}: lower it"
+            )
+        return self
+
+    def to_yaml(self) -> str:
+        return yaml.safe_dump(
+            self.model_dump(mode="json"), sort_keys=False, default_flow_style=None
+        )
+
+    def differences(self, other: "Config") -> dict[str, tuple[Any, Any]]:
+        """Each dotted key on which two configs differ, with this one's value and the other's."""
+        ours, theirs = (dict(_flatten(c.model_dump(mode="json"), "")) for c in (self, other))
+        pairs = {key: (ours.get(key), theirs.get(key)) for key in ours | theirs}
+        return {key: pair for key, pair in pairs.items() if pair[0] != pair[1]}
+
+    def agent_names(self) -> set[str]:
+        return {
+            *self.opponents,
+            *self.league.members,
+            *self.evaluation.against,
+            self.warm_start.teacher,
+        }
+
+
+def _flatten(values: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    for key, value in values.items():
+        if isinstance(value, Mapping):
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def preset_names() -> list[str]:
+    return sorted(path.stem for path in PRESETS.glob("*.yaml"))
+
+
+def load_config(
+    source: str | Path,
+    assignments: Iterable[str] = (),
+    *,
+    seed: int | None = None,
+    steps: int | None = None,
+    trust: bool = False,
+) -> Config:
+    """A file or a preset, with `KEY=VALUE` changes."""
+    path = _find(source)
+    values = read_yaml(path, "config")
+    if not isinstance(values, Mapping):
+        raise SevensError(f"{path} should hold `key: value` lines, such as `game: luckless-seven`")
+    values = canonical_keys(values)
+    version = whole_number(f"{path}: format_version", values.get("format_version", 1), 1, 10**6)
+    check_version(path, "config", version, FORMAT_VERSION)
+
+    changes = parse_assignments(assignments)
+    typed = {name for value in changes.values() for name in _strings(value)}
+    for key, value in changes.items():
+        _assign(values, _full_key(key, values.get("game")).split("."), value)
+    values |= {key: value for key, value in (("seed", seed), ("steps", steps)) if value is not None}
+    config = Config.parse(values, f"{path} with --set" if changes else str(path))
+    for name in sorted(config.agent_names()):
+        typed_code = name in typed and not name.lower().endswith(".zip")
+        if runs_code(name) and not (trust or typed_code):
+            raise SevensError(
+                f"{path} names the agent {brief(name)}, and loading it runs code: "
+                "if you trust it, pass --trust"
+            )
+    return config
+
+
+def _find(source: str | Path) -> Path:
+    path, preset = Path(source).expanduser(), str(source).strip().lower().replace("_", "-")
+    if preset in preset_names() and not path.is_file():
+        return PRESETS / f"{preset}.yaml"
+    if path.is_dir():
+        raise SevensError(f"{path} is a folder; name a YAML file, such as a run's config.yaml")
+    if not path.exists():
+        raise SevensError(
+            f"there is no config file or preset called {brief(str(source))}. "
+            + suggest(path.stem, preset_names())
+        )
+    return path
+
+
+def _strings(value: Any) -> list[str]:
+    return [
+        item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)
+    ]
+
+
+def _full_key(key: str, game: Any) -> str:
+    """A game's option may go without `options.`."""
+    if game is None or key in Config.model_fields:
+        return key
+    return f"options.{key}" if key in load_game(canonical_name(game)).Options.model_fields else key
+
+
+def _assign(values: dict[str, Any], path: list[str], value: Any) -> None:
+    if len(path) == 1:
+        values[path[0]] = value
+        return
+    section = values.get(path[0]) or {}
+    if not isinstance(section, Mapping) or len(path) > 2:
+        raise SevensError(
+            f"--set {brief('.'.join(path))}: there is no such key; see docs/training.md"
+        )
+    values[path[0]] = canonical_keys(section) | {path[1]: value}

@@ -1,0 +1,147 @@
+"""A model, its games and its opponents, advanced one rollout at a time."""
+
+import math
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from stable_baselines3 import DQN
+from stable_baselines3.common.utils import set_random_seed
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
+
+from sevens.adapters.sb3 import SevensVecEnv
+from sevens.engine.threads import available_cores
+from sevens.vector_env import SevensVectorEnv, table_of
+from sevens_agents.agent import Agent
+from sevens_agents.loading import load
+from sevens_agents.network import NetworkAgent
+from sevens_agents.training.algorithms import export_agent, make_model, schedule
+from sevens_agents.training.config import Config
+from sevens_agents.training.league import League
+from sevens_agents.training.warm_start import imitate
+
+DEFAULT_THREADS = 4  # networks this small gain nothing from more
+LOSSES = ("loss", "value_loss", "entropy_loss", "approx_kl", "explained_variance")
+
+# What a run's seed is branched into. None is a seed that a user would give to `evaluate`.
+DEALS, SELECTION, ROLLOUTS = range(3)
+
+
+def derived_seed(seed: int, purpose: int, step: int = 0) -> int:
+    return int(np.random.SeedSequence([purpose, step, seed]).generate_state(1, np.uint64)[0])
+
+
+def load_agents(names: Sequence[str], config: Config) -> list[Agent]:
+    # `load_config` has refused any name that runs code and was not trusted.
+    return [load(name, config.rules, trust=True) for name in names]
+
+
+class _ScoredEnv(SevensVecEnv):
+    """Keeps the returns of ended games, and tells the league who was at the table."""
+
+    league: League | None = None
+
+    def __init__(self, envs: SevensVectorEnv) -> None:
+        super().__init__(envs)
+        self.returns: list[float] = []
+
+    def step_wait(self) -> VecEnvStepReturn:
+        seated = table_of(self.envs).slots["players"][:, : self.envs.rules.seats].copy()
+        observations, rewards, dones, infos = super().step_wait()
+        returns = [infos[row]["episode"]["r"] for row in np.flatnonzero(dones).tolist()]
+        self.returns += returns
+        if self.league:
+            self.league.record(seated[dones], np.array(returns))
+        return observations, rewards, dones, infos
+
+
+class Learner:
+    """Each rollout's random numbers come from the seed and the step, so none need be stored."""
+
+    def __init__(self, config: Config, opponents: Sequence[Agent] | None = None) -> None:
+        """`opponents` stand in for the config's."""
+        self.config = config
+        torch.set_num_threads(config.threads or min(available_cores(), DEFAULT_THREADS))
+        names = config.opponents + config.league.members * config.self_play
+        opponents = opponents or load_agents(list(dict.fromkeys(names)), config)
+        # The log lets a checkpoint hold the games under way as their moves.
+        envs = SevensVectorEnv(
+            config.rules, config.envs, opponent=opponents, log_moves=True, threads=1
+        )
+        self.env, self.table = _ScoredEnv(envs), table_of(envs)
+        set_random_seed(derived_seed(config.seed, ROLLOUTS) % 2**32)
+        self.model = make_model(config, self.env)
+
+        self.warm_steps = min(config.warm_start.steps, config.steps // 2)
+        if isinstance(self.model, DQN):
+            self.warm_steps = 0  # its outputs are values, which a teacher's moves do not give
+        self._teacher = (
+            load_agents([config.warm_start.teacher], config)[0] if self.warm_steps else None
+        )
+        self.league = None
+        if config.self_play:
+            self.league = self.env.league = League(config.league, opponents, self.agent("latest"))
+            self.seat_league()
+        self.env.seed(derived_seed(config.seed, DEALS))
+        self.show_games(self.env.reset())
+
+    @property
+    def step(self) -> int:
+        return self.model.num_timesteps
+
+    @property
+    def finished(self) -> bool:
+        return self.step >= self.config.steps
+
+    def agent(self, name: str) -> NetworkAgent:
+        return export_agent(self.model, self.config, name)
+
+    def seat_league(self) -> None:
+        if self.league:
+            self.env.envs.set_opponent(self.league.players, self.league.odds.tolist())
+
+    def show_games(self, observations: Any) -> None:
+        """Tell the model where its games stand, so that `learn` does not reset them."""
+        self.model._last_obs = observations
+        self.model._last_episode_starts = self.table.slots["steps"] == 0
+
+    def advance(self) -> dict[str, float]:
+        """Play one rollout and learn from it. Returns figures for the log."""
+        config, model, start = self.config, self.model, self.step
+        seed = derived_seed(config.seed, ROLLOUTS, start + 1)
+        set_random_seed(seed % 2**32)
+        model.action_space.seed(seed)
+        self.table.rng = np.random.default_rng(seed)
+        if self.league:
+            self.league.latest.layers = self.agent("latest").layers
+        self.env.returns.clear()
+
+        warming = start < self.warm_steps
+        remaining = (self.warm_steps if warming else config.steps) - start
+        length = min(config.rollout_steps, math.ceil(remaining / config.envs))
+        done = max(start - self.warm_steps, 0) / (config.steps - self.warm_steps)
+        schedule(model, config, done, length)
+        if warming and self._teacher and not isinstance(model, DQN):
+            share = start / self.warm_steps
+            loss = imitate(model, self.env, self.table, self._teacher, config.warm_start, share)
+            figures = {"imitation_loss": loss}
+        else:
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "a masked action")  # expected without masks
+                model.learn(length * config.envs, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
+            logged = model.logger.name_to_value
+            figures = {n: float(logged[f"train/{n}"]) for n in LOSSES if f"train/{n}" in logged}
+            figures["learning_rate"] = model.lr_schedule(1)
+
+        if self.league and not warming and crossed(start, self.step, config.league.snapshot_every):
+            self.league.add_snapshot(self.agent(f"step {self.step}"))
+            self.seat_league()
+        if self.env.returns:
+            figures["episode_reward"] = float(np.mean(self.env.returns))
+        return {name: value for name, value in figures.items() if math.isfinite(value)}
+
+
+def crossed(before: int, after: int, every: int) -> bool:
+    return before // every != after // every

@@ -1,0 +1,108 @@
+"""A run's folder: claimed by one process, and never overwritten."""
+
+import contextlib
+import importlib.metadata
+import json
+import platform
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import filelock
+
+import sevens
+from sevens.errors import SevensError, brief
+from sevens_agents.files import PARTIAL, check_version, read_text, reason, write_file, write_json
+
+if TYPE_CHECKING:
+    from sevens_agents.training.config import Config
+
+FORMAT_VERSION = 1
+MAX_MANIFEST_BYTES = 2**20
+
+MANIFEST = "run.json"
+CONFIG = "config.yaml"
+CHECKPOINT = "checkpoint.safetensors"
+BEST_AGENT = "best.safetensors"
+LAST_AGENT = "last.safetensors"
+PROGRESS = "progress.csv"
+CURVE = "curve.png"
+EVENTS = "tensorboard"
+LOCK = ".lock"
+
+_LIBRARIES = ("gymnasium", "numba", "numpy", "sb3-contrib", "stable-baselines3", "torch")
+# These say where a run computes, not what, so a resumed run may change them.
+_HARDWARE = ("device", "threads")
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    path = folder / MANIFEST
+    try:
+        manifest = json.loads(read_text(path, "run's manifest", MAX_MANIFEST_BYTES))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise SevensError(f"{path} is damaged ({error}); restore it from a copy") from None
+    if not isinstance(manifest, dict):
+        raise SevensError(f"{path} is not a run's manifest; restore it from a copy")
+    check_version(path, "run", manifest.get("format_version"), FORMAT_VERSION)
+    return manifest
+
+
+def check_usable(folder: Path, config: "Config", resume: bool) -> None:
+    """Raise unless the folder is new or empty, or is this config's run and is to be resumed."""
+    if folder.exists() and not folder.is_dir():
+        raise SevensError(f"{folder} is a file: choose another --out")
+    if (folder / MANIFEST).exists():
+        if not resume:
+            raise SevensError(
+                f"{folder} already holds a run: pass --resume, or choose another --out"
+            )
+        stored = config.parse(read_manifest(folder).get("config"), str(folder / MANIFEST))
+        changes = [
+            f"{key} was {brief(was)} and is now {brief(now)}"
+            for key, (was, now) in stored.differences(config).items()
+            if key not in _HARDWARE
+        ]
+        if changes:
+            raise SevensError(
+                f"cannot resume {folder} with a changed config: {'; '.join(changes[:10])}. "
+                f"Resume from {folder / CONFIG}, or choose another --out"
+            )
+    elif any(path.name != LOCK and path.suffix != PARTIAL for path in folder.glob("*")):
+        raise SevensError(f"{folder} is not empty and holds no run: choose another --out")
+
+
+@contextlib.contextmanager
+def claim(folder: Path, config: "Config", resume: bool) -> Iterator[None]:
+    """Hold the folder for this process. The system frees the lock however the process ends."""
+    check_usable(folder, config, resume)
+    lock = filelock.FileLock(folder / LOCK)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise SevensError(
+            f"{folder} is in use by another training process: stop it, or choose another --out"
+        ) from None
+    except OSError as error:
+        raise SevensError(f"cannot write to {folder}: {reason(error)}") from None
+    try:
+        check_usable(folder, config, resume)  # another process may have got there first
+        for leftover in folder.glob(f".*{PARTIAL}"):
+            leftover.unlink()
+        if not (folder / MANIFEST).exists():
+            write_json(folder / MANIFEST, _manifest(config))
+        if not (folder / CONFIG).exists():
+            write_file(folder / CONFIG, config.to_yaml())
+        yield
+    finally:
+        lock.release()
+
+
+def _manifest(config: "Config") -> dict[str, Any]:
+    versions = {"python": platform.python_version(), "sevens-rl": sevens.__version__}
+    return {
+        "format_version": FORMAT_VERSION,
+        "seed": config.seed,
+        "versions": versions | {name: importlib.metadata.version(name) for name in _LIBRARIES},
+        "config": config.model_dump(mode="json"),
+    }

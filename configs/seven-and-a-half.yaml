@@ -1,0 +1,6 @@
+format_version: 1
+game: seven-and-a-half
+steps: 3_000_000
+opponents: [heuristic]
+warm_start: {teacher: heuristic, steps: 300_000}
+evaluation: {games: 4_000}
