@@ -47,16 +47,16 @@ def make_expert(rules: Rules) -> Expert:
 @functools.lru_cache(maxsize=8)
 def plan(options: Options) -> tuple[Model, Floats]:
     """The solved model, and the worth of each kind of side card, where a typical one is 1."""
-    playable = np.zeros((len(options.pool), 2 * MAX_SIDE_VALUE + 1))
-    worth = np.ones(len(options.pool))
+    playable = np.zeros((len(options.pool), 2 * MAX_SIDE_VALUE + 1), np.float32)
+    worth = np.ones(len(options.pool), np.float32)
     if options.hand_size:
         for kind, card in enumerate(options.pool):
             playable[kind, MAX_SIDE_VALUE + np.array(card_values(card))] = 1
             worth[kind] = lone_card_worth(options, playable[kind])
     shares = typical_shares(options, worth)
     levels = np.arange(min(options.hand_size + 1, MAX_LEVEL) + 1)
-    play_odds = 1 - (1 - shares @ playable) ** levels[:, None]
-    model = solve_model(options, min(options.rounds_to_win, MAX_NEEDS), play_odds.astype("f4"))
+    play_odds = (1 - (1 - shares @ playable) ** levels[:, None]).astype(np.float32)
+    model = solve_model(options, min(options.rounds_to_win, MAX_NEEDS), play_odds)
     return model, (worth / (shares @ worth)).astype(np.float32)
 
 

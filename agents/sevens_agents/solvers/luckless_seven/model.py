@@ -129,45 +129,61 @@ def solve_round(
     unused: Floats,
 ) -> None:
     """Each draw narrows a gap, so positions are solved by the sum of the two."""
-    gaps, values, stands, endings = model.values.shape[1], model.values, model.stands, model.endings
+    gaps = model.values.shape[1]
     for both in range(-top_card, 2 * gaps - 1):
-        for rival_gap in range(max(0, both - gaps + 1), min(gaps, both + top_card + 1)):
+        for rival_gap in range(max(0, both - gaps + 1), min(gaps, both + 1)):
+            gap = both - rival_gap
             for side in range(2):
-                gap = both - rival_gap
+                average_draws(after_draw[side, rival_gap], gap, before_draw[side, rival_gap])
+        for rival_gap in range(max(0, both - gaps + 1), min(gaps, both + top_card + 1)):
+            gap = both - rival_gap
+            for side in range(2):
+                stage, drawn = stages[side], after_draw[side, rival_gap, :, :, top_card + gap]
                 if gap >= 0:
-                    average_draws(after_draw[side, rival_gap], gap, before_draw[side, rival_gap])
-        for rival_gap in range(max(0, both - gaps + 1), min(gaps, both + top_card + 1)):
-            for side in range(2):
-                stage, gap = stages[side], both - rival_gap
-                level = stage // model.levels % model.levels
-                for rival_room in range(PLENTY + 1):
-                    for room in range(PLENTY + 1):
-                        value = endings[stage, WIN if gap >= 0 else LOSS]
-                        if gap >= 0:
-                            if room > 0:
-                                if rival_room == STOOD:
-                                    stand = endings[stage, compare_gaps(gap, rival_gap)]
-                                    end = before_draw[side, rival_gap, STOOD, room, gap]
-                                else:
-                                    stand = -before_draw[
-                                        1 - side, gap, STOOD, rival_room, rival_gap
-                                    ]
-                                    end = -before_draw[1 - side, gap, room, rival_room, rival_gap]
-                                value = max(stand, end)
-                                stands[stage, rival_gap, rival_room, room, gap] = stand >= end
-                            values[stage, rival_gap, rival_room, room, gap] = value
-                        if level > 0 and room > 0:
-                            played = values[
-                                stage - model.levels, rival_gap, rival_room, room_after_card(room)
-                            ]
-                            odds = model.play_odds[level]
-                            value, _ = weigh_plays(played, value, gap, odds, 0.0, unused)
-                        after_draw[side, rival_gap, rival_room, room, top_card + gap] = value
+                    close_turn(
+                        model, stage, gap, rival_gap, before_draw[side], before_draw[1 - side]
+                    )
+                use_hand(model, stage, gap, rival_gap, drawn, unused)
+
+
+@kernel
+def close_turn(
+    model: Model, stage: int, gap: int, rival_gap: int, own_draw: Floats, rival_draw: Floats
+) -> None:
+    """Choose `stand` or `end` for each pair of rooms."""
+    values, stands = model.values[stage, rival_gap], model.stands[stage, rival_gap]
+    for rival_room in range(PLENTY + 1):
+        values[rival_room, 0, gap] = model.endings[stage, WIN]
+        for room in range(1, PLENTY + 1):
+            if rival_room == STOOD:
+                stand = model.endings[stage, compare_gaps(gap, rival_gap)]
+                end = own_draw[rival_gap, STOOD, room, gap]
+            else:
+                stand = -rival_draw[gap, STOOD, rival_room, rival_gap]
+                end = -rival_draw[gap, room, rival_room, rival_gap]
+            values[rival_room, room, gap] = max(stand, end)
+            stands[rival_room, room, gap] = stand >= end
+
+
+@kernel
+def use_hand(
+    model: Model, stage: int, gap: int, rival_gap: int, drawn: Floats, unused: Floats
+) -> None:
+    """Fill in `drawn`, by rival's room and own room: the value while a side card may be played."""
+    values, level = model.values, stage // model.levels % model.levels
+    odds, bust = model.play_odds[level], model.endings[stage, LOSS]
+    for rival_room in range(PLENTY + 1):
+        for room in range(PLENTY + 1):
+            value = values[stage, rival_gap, rival_room, room, gap] if gap >= 0 else bust
+            if level > 0 and room > 0:
+                played = values[stage - model.levels, rival_gap, rival_room, room_after_card(room)]
+                value = weigh_plays(played, value, gap, odds, 0.0, unused)[0]
+            drawn[rival_room, room] = value
 
 
 @kernel
 def average_draws(after_draw: Floats, gap: int, before_draw: Floats) -> None:
-    """Both arrays are by rival's room, own room and own gap; the first's gaps start at -top_card."""
+    """Both are by rival's room, own room and own gap; the first's gaps start at -top_card."""
     top_card = after_draw.shape[2] - before_draw.shape[2]
     for rival_room in range(PLENTY + 1):
         for room in range(1, PLENTY + 1):
