@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from sevens.errors import SevensError, brief
+from sevens.errors import SevensError
+from sevens.games import seat_names
 from sevens.rules import Rules
+from sevens.spectator import checked_names
 from sevens.state import State
 from sevens.validation import Settings, canonical_key, canonical_keys, whole_number
 from sevens_agents.files import check_version, read_text, write_file
@@ -35,14 +37,13 @@ class _Contents(Settings):
 
 def save_replay(path: str | os.PathLike[str], state: State, players: Sequence[str]) -> None:
     """Write a game, finished or not, with a name for each seat."""
-    _check_players(players, state.rules)
     header = {
         "format": FORMAT,
         "version": VERSION,
         "game": state.rules.name,
         # The defaults too, so that the file means the same if one of them changes.
         "options": state.rules.to_dict(),
-        "players": [str(name) for name in players],
+        "players": checked_names(players, state.rules),
     }
     lines = [yaml.safe_dump(header, sort_keys=False, default_flow_style=None) + "moves: |"]
     position = State(state.rules)
@@ -61,8 +62,7 @@ def load_replay(path: str | os.PathLike[str]) -> Replay:
     contents = _Contents.parse(_checked_format(path, parse_yaml(text, str(path))), str(path))
     try:
         state = State(Rules(contents.game, **(contents.options or {})))
-        players = contents.players or [f"seat {seat}" for seat in range(state.rules.seats)]
-        _check_players(players, state.rules)
+        players = checked_names(contents.players or seat_names(state.rules.seats), state.rules)
     except SevensError as error:
         raise SevensError(f"{path}: {error}") from None
     for place, move in _moves(contents.moves):
@@ -71,13 +71,6 @@ def load_replay(path: str | os.PathLike[str]) -> Replay:
         except SevensError as error:
             raise SevensError(f"{path}, line {_line_of_move(text, place)}: {error}") from None
     return Replay(state, tuple(players))
-
-
-def _check_players(players: Sequence[str], rules: Rules) -> None:
-    if isinstance(players, str) or len(players) != rules.seats:
-        raise SevensError(
-            f"players should be {rules.seats} names, one for each seat, not {brief(players)}"
-        )
 
 
 def _checked_format(path: object, document: Any) -> dict[str, Any]:
@@ -101,7 +94,7 @@ def _moves(moves: Any) -> Iterator[tuple[int, Any]]:
 
 
 def _line_of_move(text: str, place: int) -> int:
-    root = yaml.compose(text, yaml.BaseLoader)
+    root: Any = yaml.compose(text, yaml.BaseLoader)
     node = next((node for key, node in root.value if canonical_key(key.value) == "moves"), root)
     if isinstance(node, yaml.SequenceNode):
         return int(node.value[place].start_mark.line) + 1

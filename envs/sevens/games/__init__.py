@@ -1,7 +1,7 @@
 """The registry of games, and what the engine asks of each."""
 
 import importlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
 
 import numpy as np
@@ -11,6 +11,8 @@ from sevens.errors import SevensError, brief, suggest
 from sevens.layout import Field
 
 if TYPE_CHECKING:
+    from PIL import Image
+
     from sevens.validation import Settings
 
 # Each game's Gymnasium ids, with the options that each id sets.
@@ -33,6 +35,14 @@ class Sighting(NamedTuple):
     public: Any
     seat: int
     private: Any
+
+
+class Remark(NamedTuple):
+    """One line of narration, and a GAME record of the table to show with it."""
+
+    text: str
+    table: Record
+    headline: bool = False
 
 
 class Statistic(NamedTuple):
@@ -68,6 +78,7 @@ class Game(Protocol):
     GAME: np.dtype[Any]
     STATISTICS: Sequence[Statistic]
     RETURN_UNIT: str
+    SHORTHANDS: str
 
     @property
     def Options(self) -> "type[Settings]": ...  # noqa: N802
@@ -76,13 +87,27 @@ class Game(Protocol):
     def action_meanings(self, options: Any, /) -> Mapping[str, str]: ...
     def usual_decisions(self, options: Any, /) -> int: ...
     def prepare(self, options: Any, rules: Record, start: Record, /) -> None: ...
-    def describe(self, options: Any, game: Record, seats: Sequence[int], /) -> str: ...
     def witness(
         self, rules: Record, before: Record, move: int, text: str, after: Record, /
     ) -> Sighting: ...
     def redraw(
         self, rules: Record, seat: int, seen: Sequence[Any], rng: np.random.Generator, /
     ) -> list[int]: ...
+
+    # For people. `seats` are those whose private cards show; `seen` is one side of a Sighting.
+    def describe(
+        self, options: Any, game: Record, seats: Sequence[int], names: Sequence[str] = (), /
+    ) -> str: ...
+    def picture(
+        self, options: Any, game: Record, seats: Sequence[int], names: Sequence[str], scale: int, /
+    ) -> "Image.Image": ...
+    def introduce(
+        self, options: Any, start: Record, names: Sequence[str], /
+    ) -> Iterable[Remark]: ...
+    def narrate(
+        self, options: Any, before: Record, seen: Any, after: Record, names: Sequence[str], /
+    ) -> Iterable[Remark]: ...
+    def shorthand_moves(self, typed: str, legal: Sequence[str], /) -> list[str]: ...
 
     # Kernels that run the game.
     def outcome_count(self, rules: Record, public: Record, /) -> int: ...
@@ -103,6 +128,10 @@ class Game(Protocol):
     def baseline_move(
         self, rules: Record, public: Record, own: Record, baseline: int, bits: int, /
     ) -> int: ...
+
+
+def seat_names(seats: int) -> list[str]:
+    return [f"seat {seat}" for seat in range(seats)]
 
 
 def canonical_name(name: object) -> str:

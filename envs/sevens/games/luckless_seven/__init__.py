@@ -3,9 +3,11 @@
 from sevens.games.luckless_seven.baselines import baseline_move
 from sevens.games.luckless_seven.drawing import describe
 from sevens.games.luckless_seven.information import redraw, witness
+from sevens.games.luckless_seven.narration import SHORTHANDS, introduce, narrate, shorthand_moves
 from sevens.games.luckless_seven.notation import Notation, action_meanings
 from sevens.games.luckless_seven.observation import observation_fields, write_observation
 from sevens.games.luckless_seven.options import Options, usual_decisions
+from sevens.games.luckless_seven.picture import picture
 from sevens.games.luckless_seven.records import GAME, RETURN_UNIT, RULES, STATISTICS
 from sevens.games.luckless_seven.rules import (
     action_of,
@@ -25,6 +27,7 @@ __all__ = [
     "GAME",
     "RETURN_UNIT",
     "RULES",
+    "SHORTHANDS",
     "STATISTICS",
     "Notation",
     "Options",
@@ -35,14 +38,18 @@ __all__ = [
     "describe",
     "draw_label",
     "draw_outcome",
+    "introduce",
     "is_legal",
     "move_of",
+    "narrate",
     "observation_fields",
     "outcome_copies",
     "outcome_count",
+    "picture",
     "prepare",
     "redraw",
     "seat_return",
+    "shorthand_moves",
     "usual_decisions",
     "witness",
     "write_mask",

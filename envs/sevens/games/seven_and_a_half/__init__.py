@@ -4,9 +4,11 @@ from sevens.games.seven_and_a_half.actions import action_of, is_legal, move_of, 
 from sevens.games.seven_and_a_half.baselines import baseline_move
 from sevens.games.seven_and_a_half.drawing import describe
 from sevens.games.seven_and_a_half.information import witness
+from sevens.games.seven_and_a_half.narration import SHORTHANDS, introduce, narrate, shorthand_moves
 from sevens.games.seven_and_a_half.notation import Notation, action_meanings
 from sevens.games.seven_and_a_half.observation import observation_fields, write_observation
 from sevens.games.seven_and_a_half.options import Options, usual_decisions
+from sevens.games.seven_and_a_half.picture import picture
 from sevens.games.seven_and_a_half.records import GAME, RETURN_UNIT, RULES, STATISTICS
 from sevens.games.seven_and_a_half.redrawing import redraw
 from sevens.games.seven_and_a_half.rules import (
@@ -23,6 +25,7 @@ __all__ = [
     "GAME",
     "RETURN_UNIT",
     "RULES",
+    "SHORTHANDS",
     "STATISTICS",
     "Notation",
     "Options",
@@ -33,14 +36,18 @@ __all__ = [
     "describe",
     "draw_label",
     "draw_outcome",
+    "introduce",
     "is_legal",
     "move_of",
+    "narrate",
     "observation_fields",
     "outcome_copies",
     "outcome_count",
+    "picture",
     "prepare",
     "redraw",
     "seat_return",
+    "shorthand_moves",
     "usual_decisions",
     "witness",
     "write_mask",

@@ -1,0 +1,53 @@
+"""`sevens replay`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sevens.engine.records import MAX_SEATS, OVER
+from sevens.errors import SevensError
+from sevens_agents.cli import common
+from sevens_agents.files import check_writable
+
+
+def command(
+    file: Annotated[Path, typer.Argument(help="A replay from `sevens play` or `sevens evaluate`.")],
+    seat: Annotated[
+        int | None,
+        common.count_option("--seat", "Show only what this seat saw.", 0, MAX_SEATS - 1),
+    ] = None,
+    gif: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write an animated GIF instead.")
+    ] = None,
+    frame_ms: Annotated[
+        int, common.count_option("--frame-ms", "Milliseconds for a frame of the GIF.", 20, 60_000)
+    ] = 900,
+) -> None:
+    """Step through a saved game, or write it as a GIF."""
+    from sevens.spectator import Spectator
+    from sevens.state import record_of
+    from sevens_agents.cli.watching.animation import write_gif
+    from sevens_agents.cli.watching.scenes import scenes_of, step_through
+    from sevens_agents.cli.watching.terminal import is_interactive, say, tell
+    from sevens_agents.replays import load_replay
+
+    state, players = load_replay(file)
+    spectator, moves = Spectator(state.rules, seat, players), len(state.history())
+    if gif:
+        check_writable(gif)
+        if gif.suffix.lower() != ".gif":
+            raise SevensError(f"--gif takes a file name that ends in .gif, not {gif}")
+        with common.progress_bar("drawing", max(moves, 1)) as advance:
+            write_gif(gif, state, spectator, frame_ms, advance)
+        say(f"Wrote {gif}.")
+        return
+    unfinished = ", unfinished" * (state.actor != OVER)
+    say(f"{common.rules_text(state.rules)}, {moves:,} moves{unfinished}", bold=True)
+    scenes = (scene for _, scene in scenes_of(state, spectator))
+    if is_interactive():
+        step_through(list(scenes), spectator)
+        return
+    for scene in scenes:
+        tell(scene)
+    say(f"\n{spectator.describe(record_of(state))}")

@@ -1,0 +1,125 @@
+"""Luckless Seven in words: what each move did, and what a person may type for one."""
+
+from collections.abc import Iterator, Sequence
+
+from sevens.engine.records import CHANCE, NO_MOVE, NOBODY, OVER, Record
+from sevens.errors import SevensError
+from sevens.games import Remark
+from sevens.games.luckless_seven.cards import read_card
+from sevens.games.luckless_seven.drawing import listed_cards, stage
+from sevens.games.luckless_seven.information import Seen
+from sevens.games.luckless_seven.options import Options
+from sevens.games.luckless_seven.records import (
+    CARD,
+    END,
+    ENDED,
+    HAND,
+    MAIN_CARD,
+    OFFER,
+    PICK,
+    STAND,
+)
+
+SHORTHANDS = "e, s, a card (+3), the value to play one as (-3), or both (+-3 -3)"
+
+
+def shorthand_moves(typed: str, legal: Sequence[str]) -> list[str]:
+    """The plays of this card or, if it is not in the hand, the plays with its value."""
+    try:
+        card = read_card(typed)
+    except SevensError:
+        return []
+    plays = [move for move in legal if move.startswith("play ")]
+    of_card = [move for move in plays if move.split()[1] == card]
+    return of_card or [move for move in plays if move.split()[2] == card]
+
+
+def introduce(options: Options, start: Record, names: Sequence[str]) -> Iterator[Remark]:
+    rounds = f"{options.rounds_to_win} round" + "s" * (options.rounds_to_win > 1)
+    goal = f"come closest to {options.target} without going over; {rounds} will win the match"
+    yield Remark(goal, start, headline=True)
+
+
+def narrate(
+    options: Options, before: Record, seen: Seen, after: Record, names: Sequence[str]
+) -> Iterator[Remark]:
+    round_over = after.public.rounds_played > before.public.rounds_played
+    going_on = after.public.actor != OVER
+    table = _uncleared(before, seen, after) if round_over and going_on else after
+    tell = _preparation if seen.phase < CARD else _turn
+    if deed := tell(options, seen, table):
+        yield Remark(f"{names[seen.seat]} {deed}", table)
+    if round_over:
+        yield Remark(_round_result(options, table.public, seen.seat, names), table, headline=True)
+    if not going_on:
+        yield Remark(_match_result(after.public, names), after, headline=True)
+    elif round_over or before.public.phase < CARD <= after.public.phase:
+        yield Remark(stage(after.public, names), after)
+    if options.reshuffle == "empty" and after.public.deck_size > before.public.deck_size:
+        yield Remark("the main deck ran out and was shuffled", after)
+
+
+def _preparation(options: Options, seen: Seen, game: Record) -> str | None:
+    public, own, hidden = game.public, game.private[seen.seat], seen.move == NO_MOVE
+    picks = public.picks[seen.seat]
+    if seen.phase == OFFER and public.phase == PICK and not hidden:
+        return f"could pick from {' '.join(listed_cards(options, own.offers))}"
+    if seen.phase == PICK and not hidden:
+        return f"picked {seen.text.split()[1]}, card {picks} of {options.side_deck_size}"
+    if seen.phase == PICK and picks == options.side_deck_size:
+        return "picked a side deck"
+    if seen.phase == HAND and public.hand_sizes[seen.seat] == options.hand_size:
+        cards = ["?"] * options.hand_size if hidden else listed_cards(options, own.hand)
+        return f"got the hand {' '.join(cards)}"
+    return None
+
+
+def _turn(options: Options, seen: Seen, game: Record) -> str:
+    total, words = game.public.totals[seen.seat], seen.text.split()
+    outcome = f"total {total}" + f", over {options.target}" * bool(total > options.target)
+    if seen.phase == CARD:
+        return f"drew {words[1]}: {outcome}"
+    if seen.move in (END, STAND):
+        return f"stood on {total}" if seen.move == STAND else f"ended the turn on {total}"
+    return f"played {words[1]}" + f" as {words[2]}" * (words[1] != words[2]) + f": {outcome}"
+
+
+def _uncleared(before: Record, seen: Seen, after: Record) -> Record:
+    """The table as a round ends. The move that ends it also clears it, so no state holds this."""
+    table, seat = after.copy(), seen.seat
+    public = table.public
+    public.phase, public.actor = ENDED, CHANCE
+    public.totals, public.table_cards = after.public.last_totals, before.public.table_cards
+    public.stood = before.public.stood
+    if seen.phase == CARD or seen.move not in (END, STAND):
+        place = public.table_cards[seat]
+        kind = (
+            MAIN_CARD if seen.phase == CARD else public.played[seat, public.played_count[seat] - 1]
+        )
+        public.table_kinds[seat, place] = kind
+        public.table_values[seat, place] = public.totals[seat] - before.public.totals[seat]
+        public.table_cards[seat] += 1
+    else:
+        public.stood[seat] = seen.move == STAND
+    return table
+
+
+def _round_result(options: Options, public: Record, mover: int, names: Sequence[str]) -> str:
+    winner, totals = int(public.last_winner), public.totals
+    if winner == NOBODY:
+        return f"round {public.rounds_played} was tied on {totals[0]}"
+    full = public.table_cards[mover] == options.table_size
+    if totals[mover] > options.target:
+        how = f"as {names[mover]} went bust on {totals[mover]}" + " with a full table" * bool(full)
+    elif full:
+        how = f"with a full table of {options.table_size} cards"
+    else:
+        how = f"by {totals[winner]} to {totals[1 - winner]}"
+    return f"{names[winner]} won round {public.rounds_played} {how}"
+
+
+def _match_result(public: Record, names: Sequence[str]) -> str:
+    low, high = sorted(public.points)
+    if low == high:
+        return f"the match was drawn, {low} all"
+    return f"{names[public.points.argmax()]} won the match, {high} to {low}"
