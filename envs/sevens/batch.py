@@ -41,7 +41,7 @@ def new_batch(
 ) -> "Batch":
     """`size` games, each dealt up to its first decision."""
     table = Table(
-        as_rules(game, options),
+        as_rules(game, options, new_batch),
         size,
         illegal=illegal,
         max_moves=max_moves,
@@ -115,14 +115,15 @@ class Batch:
 
     def apply(self, moves: Sequence[str | None]) -> Step:
         """Like `step`, with moves as text, so any bet can be made. An illegal one raises."""
-        if isinstance(moves, str) or len(moves) != len(self):
+        listed = isinstance(moves, list | tuple) or getattr(moves, "ndim", None) == 1
+        if not listed or len(moves) != len(self):
             raise SevensError(f"give a list of {len(self)} moves, not {brief(moves)}")
         table, rows = self._table, np.flatnonzero(~self._ended)
         notation, phases = table.engine.notation, table.slots["game"]["public"]["phase"]
         numbers = np.full(len(self), NO_MOVE)
         for row in rows.tolist():
             move = moves[row]
-            found = isinstance(move, str) and notation.read(move[: MAX_MOVE_LENGTH + 1])
+            found = isinstance(move, str) and len(move) <= MAX_MOVE_LENGTH and notation.read(move)
             if found and found[1] < table.engine.move_count:
                 fits = notation.spell(phases[row], found[1]) == found[0]
                 numbers[row] = found[1] if fits else NO_MOVE

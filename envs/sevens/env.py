@@ -35,7 +35,7 @@ class SevensEnv(gymnasium.Env[Floats, Any]):
         reveal: bool = False,
         **options: Any,
     ) -> None:
-        self.rules = as_rules(game, options)
+        self.rules = as_rules(game, options, SevensEnv)
         self._table = Table(
             self.rules, 1, seat=seat, illegal=illegal, max_moves=max_moves, log_moves=True
         )
@@ -54,6 +54,8 @@ class SevensEnv(gymnasium.Env[Floats, Any]):
 
     def game_state(self) -> State:
         """The game so far, hidden cards included, as a `State` of its own."""
+        if not self._table.dealt:
+            raise ResetNeeded("there is no game yet: call reset() before game_state()")
         return self._table.state(0)
 
     def set_opponent(self, opponent: Any, weights: Sequence[float] | None = None) -> None:
@@ -68,8 +70,9 @@ class SevensEnv(gymnasium.Env[Floats, Any]):
     ) -> tuple[Floats, dict[str, Any]]:
         table = self._table
         if seed is not None:
+            seed = whole_number("seed", seed, 0, 2**256)
             table.seed(seed)
-            super().reset(seed=whole_number("seed", seed, 0, 2**256))
+            super().reset(seed=seed)
         if self._running or not table.dealt:
             table.slots["reported"] = True
         table.dealt = True

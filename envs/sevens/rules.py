@@ -1,7 +1,8 @@
 """A game's name with its validated options."""
 
 import functools
-from collections.abc import Mapping
+import inspect
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,10 @@ from gymnasium import spaces
 
 from sevens.engine import records
 from sevens.engine.jit import specialise
+from sevens.errors import SevensError, brief, suggest
 from sevens.games import Game, Notation, canonical_name, load_game
 from sevens.layout import Layout
-from sevens.validation import canonical_keys
+from sevens.validation import canonical_key, canonical_keys
 
 MIN_MOVE_LIMIT = 10_000
 
@@ -83,10 +85,28 @@ def _unpickle(name: str, options: Mapping[str, Any]) -> Rules:
     return Rules(name, **options)
 
 
-def as_rules(game: str | Rules, options: Mapping[str, Any]) -> Rules:
+def as_rules(
+    game: str | Rules, options: Mapping[str, Any], caller: Callable[..., Any] | None = None
+) -> Rules:
+    """`caller` took the options as its spare keywords, so a misspelt argument is among them."""
+    if caller is not None and options:
+        _refuse_misspelt_argument(game, options, caller)
     if isinstance(game, Rules):
         return game.replace(**options) if options else game
     return Rules(game, **options)
+
+
+def _refuse_misspelt_argument(
+    game: str | Rules, keys: Iterable[str], caller: Callable[..., Any]
+) -> None:
+    name = game.name if isinstance(game, Rules) else canonical_name(game)
+    known = list(load_game(name).Options.model_fields)
+    for key in keys:
+        if canonical_key(key) not in known:
+            parameters = inspect.signature(caller).parameters.values()
+            arguments = [each.name for each in parameters if each.kind == each.KEYWORD_ONLY]
+            advice = suggest(key, arguments + known, most=40)
+            raise SevensError(f"{brief(key)} is no argument, and no option of {name}. {advice}")
 
 
 class Engine:

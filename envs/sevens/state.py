@@ -33,6 +33,8 @@ class State:
     """A position and the moves that led to it. It holds no future, and no random stream."""
 
     def __init__(self, rules: Rules) -> None:
+        if not isinstance(rules, Rules):
+            raise SevensError(f"State takes Rules, not {brief(rules)}: use sevens.new_game(name)")
         self._rules = rules
         self._engine = engine_of(rules)
         self._slots = self._engine.new_slots(1)
@@ -76,7 +78,7 @@ class State:
 
     def action_mask(self, seat: int) -> Masks:
         """The seat's legal actions; all zero unless it is to move."""
-        return self._view(seat)[1] * np.int8(self._actor == seat)
+        return self._view(seat)[1] * np.int8(self._actor == self._seat(seat))
 
     def history(self) -> list[str]:
         return [self._engine.notation.spell(phase, move) for phase, move in self._moves]
@@ -155,8 +157,7 @@ class State:
         if self._actor == OVER:
             raise SevensError(f"{brief(move)} is not legal: the game is over")
         mover = "chance" if self._actor == CHANCE else f"seat {self._actor}"
-        legal = self.legal_moves()
-        advice = suggest(move, legal) + (f" The last is '{legal[-1]}'." if len(legal) > 20 else "")
+        advice = suggest(move, self.legal_moves())
         raise SevensError(f"{brief(move)} is not a legal move for {mover}. {advice}")
 
     def _make(self, move: int) -> None:

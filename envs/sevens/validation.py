@@ -19,7 +19,7 @@ MAX_SEED = 2**64 - 1
 def _whole(value: object) -> int:
     if isinstance(value, numbers.Integral) and not isinstance(value, bool):
         return int(value)
-    if isinstance(value, str | float) and len(str(value)) <= 40:
+    if isinstance(value, str | float | np.floating) and len(str(value)) <= 40:
         with contextlib.suppress(InvalidOperation):
             number = Decimal(str(value).strip().replace("\N{MINUS SIGN}", "-"))
             if number.is_finite() and number.adjusted() < 30 and number == int(number):
@@ -57,7 +57,8 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
     with contextlib.suppress(ValueError):
         if low <= (number := _whole(value)) <= high:
             return number
-    raise SevensError(f"{name} should be a whole number from {low} to {high:,}, not {brief(value)}")
+    most = f"{high:,}" if high <= MAX_SEED else f"{high:.0e}"
+    raise SevensError(f"{name} should be a whole number from {low} to {most}, not {brief(value)}")
 
 
 def canonical_key(key: object) -> str:

@@ -96,7 +96,7 @@ class Options(Settings):
         for seat, deck in enumerate(self.side_decks or ()):
             if len(deck) < self.hand_size:
                 conflicts.append(
-                    f"side_decks gives seat {seat} {len(deck)} cards, fewer than "
+                    f"side_decks gives seat {seat} a deck of {len(deck)}, smaller than "
                     f"hand_size={self.hand_size}: add cards or lower hand_size"
                 )
             if strangers := sorted(set(deck) - set(self.pool)):

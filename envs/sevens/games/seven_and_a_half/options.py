@@ -28,12 +28,11 @@ def read_rank(value: object) -> int | None:
 
 
 def _pack(pack: object) -> Pack:
-    if isinstance(pack, tuple) and all(isinstance(pair, tuple) and len(pair) == 2 for pair in pack):
-        pack = dict(pack)
-    if not isinstance(pack, Mapping):
+    pairs = tuple(pack.items()) if isinstance(pack, Mapping) else pack
+    if not isinstance(pairs, tuple) or any(not isinstance(p, tuple) or len(p) != 2 for p in pairs):
         raise ValueError("should give the copies of each value, such as {3: 22, 4: 22}")
     copies: dict[int, int] = {}
-    for value, count in pack.items():
+    for value, count in pairs:
         rank = read_rank(value)
         if rank is None:
             raise ValueError(f"{brief(value)} is not a card value; use 0.5 or 1 to 7")
