@@ -106,6 +106,8 @@ class SevensEnv(gymnasium.Env[Floats, Any]):
         if status & ILLEGAL:
             table.warn_of_masked()
         self._running = not status & (TERMINATED | TRUNCATED)
+        if self.render_mode == "human":
+            self.render()
         info = {"action_mask": mask.copy(), "illegal_action": status & ILLEGAL != 0}
         return observation, reward, status & TERMINATED != 0, status & TRUNCATED != 0, info
 
