@@ -1,0 +1,203 @@
+"""Rewrite the tables in the game pages, and the playthrough files: `python docs/generate.py`.
+
+The tests fail while either differs from what this script would write. A changed playthrough
+means that what an id teaches has changed: once the id is released, raise its version instead.
+"""
+
+import hashlib
+import itertools
+import random
+import re
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+import sevens
+from sevens.games import GAMES
+from sevens.rules import engine_of
+
+ROOT = Path(__file__).resolve().parent.parent
+BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+OPPONENTS = ["random", "threshold", "heuristic"]
+WIDE_GAMES, WIDE_STEPS = 64, 150
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
+
+
+def span(start: int, stop: int) -> str:
+    return str(start) if stop == start + 1 else f"{start}..{stop - 1}"
+
+
+def rules_by_id(game: str) -> dict[str, sevens.Rules]:
+    return {env_id: sevens.Rules(game, **options) for env_id, options in GAMES[game].items()}
+
+
+def id_labels(game: str) -> list[str]:
+    """Column headings for what differs between a game's ids."""
+    if len(GAMES[game]) == 1:
+        return ["index"]
+    return [" ".join(map(str, options.values())) or "default" for options in GAMES[game].values()]
+
+
+def ids_table(game: str) -> str:
+    rows = [
+        (
+            f"`{env_id}`",
+            ", ".join(f"`{name}={value!r}`" for name, value in GAMES[game][env_id].items()),
+            f"`Box({engine_of(rules).layout.size},)`",
+            f"`Discrete({len(rules.actions)})`",
+        )
+        for env_id, rules in rules_by_id(game).items()
+    ]
+    return table(["id", "sets", "observation", "actions"], rows)
+
+
+def allowed_values(schema: dict[str, Any]) -> str:
+    if "anyOf" in schema:
+        return " or ".join(filter(None, map(allowed_values, schema["anyOf"])))
+    if "enum" in schema:
+        return ", ".join(f"`{choice}`" for choice in schema["enum"])
+    if schema.get("type") == "integer":
+        low, high = schema.get("minimum", schema.get("ge")), schema.get("maximum", schema.get("le"))
+        return f"{low:,} to {high:,}"
+    return {"boolean": "`True`, `False`", "null": "`None`"}.get(schema["type"], "see meaning")
+
+
+def options_table(game: str) -> str:
+    rules = sevens.Rules(game)
+    defaults, rows = rules.to_dict(), []
+    for name, schema in type(rules.options).model_json_schema()["properties"].items():
+        default = "see above" if isinstance(defaults[name], list | dict) else f"`{defaults[name]}`"
+        rows.append((f"`{name}`", default, allowed_values(schema), schema["description"]))
+    return table(["option", "default", "allowed", "meaning"], rows)
+
+
+def observation_table(game: str) -> str:
+    variants = list(rules_by_id(game).values())
+    engine, rows = engine_of(variants[0]), []
+    for field in engine.game.observation_fields(engine.options):
+        places = [rules.observation_fields.get(field.name) for rules in variants]
+        spans = [span(place.start, place.stop) if place else "-" for place in places]
+        rows.append((f"`{field.name}`", *spans, field.meaning))
+    return table(["field", *id_labels(game), "meaning"], rows)
+
+
+def actions_table(game: str) -> str:
+    rules = max(rules_by_id(game).values(), key=lambda rules: len(rules.actions))
+    meanings, rows = engine_of(rules).game.action_meanings(rules.options), []
+    for verb, group in itertools.groupby(rules.actions, lambda action: action.split()[0]):
+        names = list(group)
+        first = rules.actions.index(names[0])
+        listed = ", ".join(f"`{name}`" for name in names)
+        rows.append((span(first, first + len(names)), listed, meanings[verb]))
+    return table(["action", "name", "meaning"], rows)
+
+
+TABLES = {
+    "ids": ids_table,
+    "options": options_table,
+    "observation": observation_table,
+    "actions": actions_table,
+}
+
+
+def page(game: str, text: str) -> str:
+    """A game's page with its generated blocks filled in afresh."""
+    return BLOCK.sub(lambda block: block[1] + TABLES[block[2]](game) + block[3], text)
+
+
+def pick(mask: np.ndarray, rng: random.Random) -> int:
+    """A legal action, more often than not the first, which takes a card.
+
+    Only `random()` is promised to give the same numbers in every version of Python.
+    """
+    legal = np.flatnonzero(mask).tolist()
+    action: int = legal[0] if rng.random() < 0.6 else legal[int(rng.random() * len(legal))]
+    return action
+
+
+def wrapped(label: str, items: Iterable[str]) -> str:
+    """Items over as many lines as they take, none of them split."""
+    text = ", ".join(item.replace(" ", "\0") for item in items)
+    lines = textwrap.wrap(
+        f"  {label}: {text}", 100, subsequent_indent="    ", break_on_hyphens=False
+    )
+    return "\n".join(lines).replace("\0", " ")
+
+
+def shown_fields(rules: sevens.Rules, observation: np.ndarray) -> Iterator[str]:
+    for name, place in rules.observation_fields.items():
+        values = observation[place].astype(float).round(4)
+        (filled,) = values.nonzero()
+        if len(values) > 8 and len(filled):
+            yield f"{name} " + " ".join(f"[{index}]={values[index]:g}" for index in filled)
+        elif len(filled):
+            yield f"{name} " + " ".join(f"{value + 0:g}" for value in values)
+
+
+def one_episode(env_id: str) -> Iterator[str]:
+    env: Any = gymnasium.make(env_id).unwrapped
+    rules, rng, moves_shown, ended = env.rules, random.Random(0), 0, False
+    observation, info = env.reset(seed=0)
+    yield f"{env.observation_space.shape[0]} floats, of which those that are 0 are left out"
+    yield wrapped("actions", rules.actions)
+    yield f"\nreset(seed=0): the learner has seat {env.seat}"
+    while True:
+        history, mask = env.game_state().history(), info["action_mask"]
+        yield wrapped("moves", history[moves_shown:])
+        yield wrapped("observation", shown_fields(rules, observation))
+        yield wrapped("mask", (rules.actions[action] for action in np.flatnonzero(mask)))
+        if ended:
+            return
+        action, moves_shown = pick(mask, rng), len(history)
+        observation, reward, terminated, truncated, info = env.step(action)
+        ending = ", terminated" * terminated + ", truncated" * truncated
+        yield f"\nstep({action}) {rules.actions[action]}: reward {reward:g}{ending}"
+        ended = terminated or truncated
+
+
+def many_games(env_id: str) -> str:
+    """A hash of far more play than anyone would read, against all the baselines."""
+    envs, rng = gymnasium.make_vec(env_id, WIDE_GAMES, opponent=OPPONENTS), random.Random(0)
+    masks, digest = envs.reset(seed=0)[1]["action_mask"], hashlib.sha256()
+    for _ in range(WIDE_STEPS):
+        observations, rewards, terminated, _, info = envs.step([pick(mask, rng) for mask in masks])
+        masks = info["action_mask"]
+        for array in (observations, rewards, terminated, masks):
+            # Steps of 1/1009, a prime, so that no simple fraction lies on the edge of one.
+            digest.update(np.floor(array.astype(float) * 1009 + 0.37).astype("<i8").tobytes())
+    return f"{WIDE_STEPS} steps of {WIDE_GAMES} games hash to {digest.hexdigest()[:32]}"
+
+
+def playthrough(env_id: str) -> str:
+    title = f"{env_id}, written by `python docs/generate.py`"
+    return "\n".join([title, many_games(env_id), *one_episode(env_id)]) + "\n"
+
+
+def page_path(game: str) -> Path:
+    return ROOT / "docs" / f"{game}.md"
+
+
+def playthrough_path(env_id: str) -> Path:
+    return ROOT / "tests" / "playthroughs" / f"{env_id.partition('/')[2]}.txt"
+
+
+def main() -> None:
+    for game, ids in GAMES.items():
+        texts = {playthrough_path(env_id): playthrough(env_id) for env_id in ids}
+        texts[page_path(game)] = page(game, page_path(game).read_text(encoding="utf-8"))
+        for path, text in texts.items():
+            if not path.exists() or path.read_text(encoding="utf-8") != text:
+                path.write_text(text, encoding="utf-8", newline="\n")
+                print(f"wrote {path.relative_to(ROOT)}")
+
+
+if __name__ == "__main__":
+    main()

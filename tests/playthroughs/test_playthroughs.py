@@ -1,0 +1,31 @@
+"""The files beside this one, and the game pages' tables, are what the code gives today."""
+
+import runpy
+import types
+from pathlib import Path
+
+import pytest
+
+from games.variants import IDS
+from sevens.games import GAMES
+
+HERE = Path(__file__).resolve().parent
+generate = types.SimpleNamespace(**runpy.run_path(str(HERE.parents[1] / "docs" / "generate.py")))
+ADVICE = "if the change is meant, run `python docs/generate.py`"
+
+
+@pytest.mark.parametrize("env_id", IDS)
+def test_an_id_gives_the_observations_masks_and_rewards_on_file(env_id):
+    on_file = generate.playthrough_path(env_id).read_text(encoding="utf-8")
+    assert generate.playthrough(env_id).splitlines() == on_file.splitlines(), ADVICE
+
+
+def test_no_id_on_file_has_been_dropped():
+    assert set(HERE.glob("*.txt")) == set(map(generate.playthrough_path, IDS))
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_games_page_has_every_table_up_to_date(game):
+    text = generate.page_path(game).read_text(encoding="utf-8")
+    assert {block[2] for block in generate.BLOCK.finditer(text)} == set(generate.TABLES)
+    assert generate.page(game, text).splitlines() == text.splitlines(), ADVICE
