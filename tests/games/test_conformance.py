@@ -1,0 +1,250 @@
+"""What must hold of every game, under every variant."""
+
+import copy
+import pickle
+
+import gymnasium
+import numpy as np
+import pytest
+
+import sevens
+import sevens_agents
+from games.variants import (
+    LUCKLESS,
+    SEVEN_AND_A_HALF,
+    every_variant,
+    positions,
+    some_actions,
+    variants_of,
+)
+from sevens import CHANCE, OVER
+from sevens.env import SevensEnv
+from sevens.games import GAMES
+from sevens.state import move_text, record_of
+from sevens.turns import Turns
+from sevens.vector_env import SevensVectorEnv
+
+BASELINES = ["random", "threshold", "heuristic"]
+
+
+def reward_scale(rules):
+    return getattr(rules.options, "chips", 1)
+
+
+def views(state, seat):
+    """All that a seat is ever shown."""
+    arrays = state.observe(seat).tolist(), state.action_mask(seat).tolist()
+    return *arrays, state.render(seat), state.information_state(seat), state.actor, state.returns()
+
+
+@variants_of(LUCKLESS)
+def test_luckless_cards_are_conserved(rules):
+    options = rules.options
+    for state in positions(rules, 300, every=3):
+        game = record_of(state)
+        public, on_table = game.public, np.zeros(options.top_card, int)
+        for seat, own in enumerate(game.private):
+            count = public.table_cards[seat]
+            values, kinds = public.table_values[seat, :count], public.table_kinds[seat, :count]
+            assert values.sum() == public.totals[seat]
+            np.add.at(on_table, values[kinds < 0] - 1, 1)
+
+            kind_count = len(options.pool)
+            spent = np.bincount(public.played[seat, : public.played_count[seat]], None, kind_count)
+            places = [own.hand, own.side_deck, own.offers] + [own.pool] * options.has_picks
+            expected = [options.pool_copies] * kind_count
+            if options.side_decks:
+                expected = list(map(options.side_decks[seat].count, options.pool))
+            assert min(place.min() for place in places) >= 0
+            assert (spent + sum(place[:kind_count] for place in places)).tolist() == expected
+            assert own.hand.sum() == public.hand_sizes[seat]
+        deck = public.deck[: options.top_card]
+        assert deck.min() >= 0
+        assert deck.sum() == public.deck_size
+        if options.reshuffle == "round":
+            assert (deck + on_table == options.copies).all()
+        elif options.reshuffle == "empty":
+            assert (deck + on_table <= options.copies).all()
+
+
+@variants_of(SEVEN_AND_A_HALF)
+def test_seven_and_a_half_cards_and_chips_are_conserved(rules):
+    for state in positions(rules, 600):
+        game = record_of(state)
+        public = game.public
+        assert min(public.chips.min(), public.pot, game.pack.min()) >= 0
+        assert sum(state.returns()) + public.pot == 0
+        assert public.pot == 0 or state.actor != OVER
+        hands = [own.cards[: own.count] for own in game.private]
+        hands += [public.up_cards[side, : public.up_count[side]] for side in range(2)]
+        on_table = np.bincount(np.concatenate(hands), minlength=len(game.pack))
+        assert (game.pack + public.discards + on_table).tolist() == rules.options.copies_by_rank
+        assert game.pack.sum() == public.pack_size > 0
+
+
+@every_variant
+def test_masks_and_moves_agree_and_observations_lie_in_their_space(rules):
+    space, actions = rules.observation_space(), rules.actions
+    for state in positions(rules, 150, every=5):
+        legal, odds = state.legal_moves(), state.chance_outcomes()
+        assert bool(legal) == (state.actor != OVER)
+        assert list(odds) == (legal if state.actor == CHANCE else [])
+        assert not odds or sum(odds.values()) == pytest.approx(1)
+        for seat in range(rules.seats):
+            assert state.observe(seat) in space
+            assert state.action_mask(seat).any() == (seat == state.actor)
+        if state.actor < 0:
+            continue
+        offered = np.flatnonzero(state.action_mask(state.actor))
+        if legal[0] == "bet 1" and rules.options.bets == "ladder":
+            turns = Turns.of_state(state)
+            bets = [move_text(state, turns.moves_of(np.array([one]))[0][0]) for one in offered]
+            assert len(set(bets)) == len(bets)
+            assert {legal[0], legal[-1]} <= set(bets) <= set(legal)
+        else:
+            assert [actions[action] for action in offered] == legal
+
+
+@every_variant
+def test_a_move_that_is_not_listed_is_refused_and_changes_nothing(rules):
+    known = set(rules.actions[:60])
+    for state in positions(rules, 40, every=11):
+        legal, before = state.legal_moves(), (views(state, 0), state.history())
+        known.update(legal[:10])
+        for move in sorted(known - set(legal))[len(before[1]) % 7 :: 7]:
+            if len(legal) < 100:  # naming the nearest of many moves takes a while
+                with pytest.raises(ValueError, match=r"not (a )?legal"):
+                    state.apply(move)
+        assert (views(state, 0), state.history()) == before
+
+
+@every_variant
+def test_nothing_hidden_reaches_a_seat_or_a_baseline(rules):
+    rng, agents = np.random.default_rng(0), [sevens_agents.load(name, rules) for name in BASELINES]
+    for state in positions(rules, 25, every=23):
+        for seat in {max(state.actor, 0), int(rng.integers(rules.seats))}:
+            twin = state.resample(seat, rng)
+            assert views(twin, seat) == views(state, seat)
+            for agent in agents if seat == state.actor else ():
+                moves = [agent.choose(each, np.random.default_rng(1)) for each in (state, twin)]
+                assert moves[0] == moves[1]
+                assert moves[0] in state.legal_moves()
+
+
+@every_variant
+def test_resample_depends_on_the_information_state_and_rng_alone(rules):
+    rng = np.random.default_rng(0)
+    for state in positions(rules, 8, every=53):
+        seat, history = int(rng.integers(rules.seats)), state.history()
+        twin = state.resample(seat, rng)
+        again = [each.resample(seat, np.random.default_rng(5)).history() for each in (state, twin)]
+        assert again[0] == again[1]
+        assert state.history() == history
+
+
+@every_variant
+def test_copies_and_pickles_are_equal_and_independent(rules):
+    for state in positions(rules, 4, every=37):
+        before = views(state, 0), state.render(), state.history()
+        copies = state.copy(), copy.deepcopy(state), pickle.loads(pickle.dumps(state))
+        for twin in copies:
+            assert twin.rules == rules
+            assert (views(twin, 0), twin.render(), twin.history()) == before
+            for move in twin.legal_moves()[:1]:
+                twin.apply(move)
+                assert twin.information_state(0).startswith(before[0][3] + "; ")
+        assert (views(state, 0), state.render(), state.history()) == before
+
+
+@every_variant
+def test_the_single_env_equals_the_vector_env_equals_the_state(rules):
+    seeds, rng = [11, 12, 13], np.random.default_rng(0)
+    singles = [SevensEnv(rules, opponent=BASELINES) for _ in seeds]
+    envs = SevensVectorEnv(rules, len(seeds), opponent=BASELINES)
+    observations, info = envs.reset(seed=seeds)
+    steps = [env.reset(seed=seed) for env, seed in zip(singles, seeds, strict=True)]
+    ended, totals = np.zeros(len(seeds), bool), np.zeros(len(seeds))
+    for count in range(120):
+        assert np.array_equal(observations, [step[0] for step in steps])
+        assert np.array_equal(info["action_mask"], [step[-1]["action_mask"] for step in steps])
+        for row, env in enumerate(singles):
+            if (ended[row] and count < 60) or count % 40 == row:
+                state = env.game_state()
+                assert np.array_equal(state.observe(env.seat), observations[row])
+                assert (state.actor == OVER) >= ended[row]
+            if ended[row] and count < 60:
+                assert totals[row] == pytest.approx(state.returns()[env.seat] / reward_scale(rules))
+        totals[ended] = 0
+
+        actions = some_actions(info["action_mask"], rng)
+        steps = [
+            env.reset() if over else env.step(action)
+            for env, action, over in zip(singles, actions, ended, strict=True)
+        ]
+        observations, rewards, ended, truncated, info = envs.step(actions)
+        outcomes = [step[1:4] if len(step) == 5 else (0, False, False) for step in steps]
+        assert list(zip(rewards, ended, truncated, strict=True)) == outcomes
+        totals += rewards
+
+
+@every_variant
+def test_the_batch_equals_the_state_and_pays_every_seat_its_return(rules):
+    games, rng = sevens.new_batch(rules, 3, seed=0), np.random.default_rng(0)
+    totals = np.zeros((3, rules.seats))
+    for count in range(150):
+        step = games.step(some_actions(games.mask, rng))
+        totals += step.rewards
+        for row in range(3):
+            if step.terminated[row] or count % 50 == row:
+                state = games.state(row)
+                assert state.actor == step.actor[row]
+                assert np.array_equal(state.observe(max(state.actor, 0)), step.observation[row])
+                assert np.array_equal(state.observe(1), games.observe(1)[row])
+                if state.actor != OVER:
+                    assert np.array_equal(state.action_mask(state.actor), step.mask[row])
+                    continue
+                assert totals[row] * reward_scale(rules) == pytest.approx(state.returns())
+                assert sum(state.returns()) == 0
+                totals[row] = 0
+
+
+@every_variant
+@pytest.mark.filterwarnings("ignore:a masked action")
+def test_any_actions_keep_many_games_inside_their_spaces(rules):
+    """With bounds checks on, this takes the kernels to the corners of every record."""
+    size, rng = 16 if len(rules.actions) > 1000 else 128, np.random.default_rng(0)
+    envs = SevensVectorEnv(rules, size, opponent=BASELINES, autoreset_mode="SameStep")
+    games, space = sevens.new_batch(rules, size, seed=0), rules.observation_space()
+    masks = envs.reset(seed=0)[1]["action_mask"]
+    for _ in range(300):
+        wild, anything = rng.random(size) < 0.05, rng.integers(len(rules.actions), size=size)
+        actions = np.where(wild, anything, some_actions(masks, rng))
+        observations, rewards, _, _, info = envs.step(actions)
+        assert np.array_equal(info["illegal_action"], masks[np.arange(size), actions] == 0)
+        masks = info["action_mask"]
+        games.step(np.where(wild, anything, some_actions(games.mask, rng)))
+        for seen, mask in ((observations, masks), (games.observation, games.mask)):
+            assert ((space.low <= seen) & (seen <= space.high)).all()
+            assert mask.any(axis=1).all()
+        assert np.abs(rewards).max() <= rules.seats
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_game_does_not_depend_on_threads_or_on_the_other_games(game):
+    env_id = next(iter(GAMES[game]))
+
+    def run(size, threads):
+        envs = gymnasium.make_vec(env_id, size, threads=threads, opponent=BASELINES)
+        games = sevens.new_batch(game, size, seed=3, threads=threads)
+        masks, trace = envs.reset(seed=3)[1]["action_mask"], []
+        for _ in range(25):
+            observations, rewards, _, _, info = envs.step(masks.argmax(axis=1))
+            masks = info["action_mask"]
+            step = games.step(games.mask.argmax(axis=1))
+            trace += [rewards, step.rewards]
+        return [*trace, observations, step.observation]
+
+    alone, shared, few = run(9001, 1), run(9001, 4), run(5, 1)
+    for first, second, third in zip(alone, shared, few, strict=True):
+        assert np.array_equal(first, second)
+        assert np.array_equal(first[:5], third)
