@@ -10,7 +10,7 @@ from sevens_agents.solvers import Progress
 from sevens_agents.solvers.luckless_seven.positions import RoundRules, most_positions
 from sevens_agents.solvers.luckless_seven.rounds import Outcome, Stakes
 
-MAX_POSITIONS = 20_000_000
+MAX_DRAWS = 120_000_000  # positions times `top_card`, which sets the memory needed
 MAX_SCORES = 200_000
 TOLERANCE = 1e-13
 
@@ -46,9 +46,10 @@ def obstacle(rules: Rules, most_work: float) -> str | None:
             "positions: set reshuffle=round or reshuffle=draw"
         )
     positions = most_positions(RoundRules.of(options))
-    if positions > MAX_POSITIONS:
+    limit = MAX_DRAWS // max(options.top_card, 10)
+    if positions > limit:
         return (
-            f"a round may have more positions than the limit of {MAX_POSITIONS:,}: "
+            f"a round may have more positions than the limit of {limit:,}: "
             "lower target, table_size, top_card or copies"
         )
     rounds, points, _, openers = score_shape(rules)
