@@ -182,7 +182,7 @@ def _seat(
         gain = int(public.chips[seat]) - options.chips
         text = f"{gain:+,}".replace("-", "\N{MINUS SIGN}")
         canvas.text(
-            badge.at(0.5, 0.5), text, 30, _OVER if gain < 0 else WHITE, bold=True, room=room
+            badge.at(0.5, 0.5), text, 24, _OVER if gain < 0 else WHITE, bold=True, room=room
         )
     elif seat == public.dealer:
         canvas.badge(badge, "DEALER", WHITE)
