@@ -1,12 +1,12 @@
 """A trained network as an agent. It runs on NumPy, so playing it needs no torch."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from sevens.engine.jit import kernel
-from sevens.engine.records import Floats, Masks
+from sevens.engine.records import Floats, Ints, Masks
 from sevens.errors import SevensError, brief
 from sevens.rules import Rules, engine_of
 from sevens_agents.agent import ActionAgent, differing_options, require_game
@@ -18,6 +18,31 @@ Layer = tuple[Floats, Floats]  # weights (inputs by outputs) and biases
 # How outputs become a move: sampled as logits; or the best, as action values; or sampled from all
 # actions with a masked one replaced by the first legal, as a learner without masks was trained.
 OUTPUTS = ("logits", "values", "unmasked_logits")
+
+
+class OutcomeHead(NamedTuple):
+    """Outputs after the actions': one for each outcome, added to every action that leads to it."""
+
+    field: slice  # a one-hot field of the observation
+    table: Ints  # the outcome, by that field's value and by action
+
+    @property
+    def size(self) -> int:
+        return int(self.table.max()) + 1
+
+
+def outcome_head(rules: Rules) -> OutcomeHead | None:
+    outcomes = engine_of(rules).game.action_outcomes(rules.options)
+    return outcomes and OutcomeHead(rules.observation_fields[outcomes.field], outcomes.table)
+
+
+@kernel
+def add_outcomes(outputs: Floats, rows: Ints, table: Ints, masks: Masks) -> None:
+    actions = masks.shape[1]
+    for game in range(len(outputs)):
+        for action in range(actions):
+            if masks[game, action]:
+                outputs[game, action] += outputs[game, actions + table[rows[game], action]]
 
 
 @kernel
@@ -47,9 +72,10 @@ class NetworkAgent(ActionAgent, StoredAgent):
         layers: Sequence[Layer],
         output: str = "logits",
         training: Mapping[str, Any] | None = None,
+        outcomes: OutcomeHead | None = None,
     ) -> None:
         self.name, self.rules, self.output = name, rules, output
-        self.training = dict(training or {})
+        self.training, self.outcomes = dict(training or {}), outcomes
         self.layers = [
             (np.array(weights, np.float32, order="C"), np.array(biases, np.float32))
             for weights, biases in layers
@@ -61,6 +87,11 @@ class NetworkAgent(ActionAgent, StoredAgent):
             if not (np.isfinite(weights).all() and np.isfinite(biases).all()):
                 raise SevensError("its weights are not all finite; training may have diverged")
             width = len(biases)
+        if outcomes:
+            values = len(range(engine_of(rules).layout.size)[outcomes.field])
+            if outcomes.table.shape != (values, len(rules.actions)) or outcomes.table.min() < 0:
+                raise SevensError("its table of outcomes does not fit the game")
+            width -= outcomes.size
         if not layers or width != len(rules.actions) or output not in OUTPUTS:
             raise SevensError("its outputs do not fit the game's actions")
 
@@ -84,6 +115,10 @@ class NetworkAgent(ActionAgent, StoredAgent):
                 np.maximum(scores, 0, out=scores)
             scores = scores @ weights
             scores += biases
+        if self.outcomes:
+            values = observations[:, self.outcomes.field].argmax(axis=1)
+            add_outcomes(scores, values, self.outcomes.table, masks)
+            scores = np.ascontiguousarray(scores[:, : masks.shape[1]])
         if self.output == "logits":
             masked_softmax(scores, masks)
             return scores
@@ -103,13 +138,23 @@ class NetworkAgent(ActionAgent, StoredAgent):
         tensors: Tensors = {}
         for depth, (weights, biases) in enumerate(self.layers):
             tensors |= {f"{depth}.weights": weights, f"{depth}.biases": biases}
-        return {"output": self.output, "training": self.training}, tensors
+        details = {"output": self.output, "layers": len(self.layers), "training": self.training}
+        if self.outcomes:
+            details["outcome_field"] = [self.outcomes.field.start, self.outcomes.field.stop]
+            tensors["outcomes"] = self.outcomes.table
+        return details, tensors
 
     @classmethod
     def restore(cls, stored: Stored) -> Self:
         tensors, details = stored.tensors, stored.details
         layers = [
             (tensors[f"{depth}.weights"], tensors[f"{depth}.biases"])
-            for depth in range((len(tensors) + 1) // 2)
+            for depth in range(details["layers"])
         ]
-        return cls(stored.name, stored.rules, layers, details["output"], details["training"])
+        outcomes = None
+        if "outcome_field" in details:
+            table = tensors["outcomes"].astype(np.int64)
+            outcomes = OutcomeHead(slice(*details["outcome_field"]), table)
+        return cls(
+            stored.name, stored.rules, layers, details["output"], details["training"], outcomes
+        )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sevens.engine.records import Floats, Record
+from sevens.engine.records import Floats, Ints, Record
 
 
 class Field(NamedTuple):
@@ -14,6 +14,13 @@ class Field(NamedTuple):
     meaning: str
     low: float = 0.0
     high: float = 1.0
+
+
+class Outcomes(NamedTuple):
+    """Which actions lead to the same result, so that a network need learn its worth only once."""
+
+    field: str  # a one-hot field
+    table: Ints  # a number for the outcome, by that field's value and by action
 
 
 class Layout:

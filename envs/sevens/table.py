@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from gymnasium.error import ResetNeeded
 
 from sevens.engine import records
 from sevens.engine.records import NO_MOVE, Flags, Floats, Ints, Masks, copy_records
@@ -79,8 +80,8 @@ class Table:
 
     def seed(self, seed: Any, indexes: Ints | None = None) -> None:
         """Restart every stream, from one seed and each game's index, or from a seed for each."""
-        if isinstance(seed, list | tuple | np.ndarray):
-            if np.ndim(seed) != 1 or len(seed) != self.size:
+        if isinstance(seed, list | tuple | range) or getattr(seed, "ndim", 0):
+            if len(seed) != self.size:
                 raise SevensError(f"give one seed, or a list of {self.size}, not {brief(seed)}")
             seeds = np.array([seed_bits(one) for one in seed], np.int64)
             indexes = np.zeros(self.size, np.int64)
@@ -99,7 +100,10 @@ class Table:
         players = [as_player(source) for source in sources]
         for player in players:
             player.check_rules(self.rules)
-        shares = np.ones(len(players)) if weights is None else np.asarray(weights, np.float64)
+        try:
+            shares = np.ones(len(players)) if weights is None else np.asarray(weights, np.float64)
+        except (TypeError, ValueError):
+            shares = np.empty(0)
         if shares.shape != (len(players),) or not (shares.min() >= 0 and 0 < shares.sum() < np.inf):
             raise SevensError(
                 f"weights should be {len(players)} numbers, none negative and not all zero"
@@ -157,6 +161,8 @@ class Table:
         row = whole_number("the game's index", row, 0, self.size - 1)
         if not self.logs.shape[1]:
             raise SevensError("a State needs the moves so far: pass log_moves=True")
+        if not self.dealt:
+            raise ResetNeeded("there is no game yet: call reset() first")
         slot = self.slots[row]
         return state_from_log(self.rules, slot.key, self.logs[row, : slot.decisions].tolist())
 

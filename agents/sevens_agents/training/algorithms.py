@@ -47,7 +47,7 @@ def make_model(config: Config, env: VecEnv) -> Model:
     }
     model: Model
     if config.algorithm == "maskable_ppo":
-        shared["policy_kwargs"]["actions"] = config.rules.actions
+        shared["policy_kwargs"]["rules"] = config.rules
         model = MaskablePPO(CardPolicy, rollout_buffer_class=CardBuffer, **shared, **on_policy)
     elif config.algorithm == "ppo":
         model = PPO("MlpPolicy", **shared, **on_policy)
@@ -83,8 +83,9 @@ def schedule(model: Model, config: Config, done: float, rollout_steps: int) -> N
 def export_agent(model: Model, config: Config, name: str) -> NetworkAgent:
     """The policy as it now stands, as an agent that needs neither SB3 nor torch."""
     policy: Any = model.policy
+    outcomes = None
     if isinstance(policy, CardPolicy):
-        layers, output = policy.actor_layers(), "logits"
+        layers, output, outcomes = policy.actor_layers(), "logits", policy.outcomes
     else:
         if isinstance(model, DQN):
             modules, output = list(policy.q_net.q_net), "values"
@@ -95,7 +96,7 @@ def export_agent(model: Model, config: Config, name: str) -> NetworkAgent:
     arrays = [(w.detach().cpu().numpy().T, b.detach().cpu().numpy()) for w, b in layers]
     training = {"algorithm": config.algorithm, "seed": config.seed, "steps": model.num_timesteps}
     try:
-        return NetworkAgent(name, config.rules, arrays, output, training)
+        return NetworkAgent(name, config.rules, arrays, output, training, outcomes)
     except SevensError:
         raise SevensError(
             f"training diverged by step {model.num_timesteps:,}: lower learning_rate"

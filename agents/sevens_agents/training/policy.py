@@ -12,6 +12,9 @@ from stable_baselines3.common.buffers import RolloutBuffer
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
+from sevens.rules import Rules
+from sevens_agents.network import outcome_head
+
 MASKED_LOGIT = -1e4  # its probability is exactly 0, and 0 times it is still a number
 
 
@@ -31,12 +34,13 @@ def word_matrix(actions: Sequence[str]) -> Tensor:
 class CardPolicy(MaskableActorCriticPolicy):
     """One trunk for actor and critic, and one log-softmax in place of a distribution object.
 
-    An action's logit is the sum of its words' logits, so what is learnt about playing a value
-    holds for every card that can play it.
+    An action's logit is the sum of its words' logits and its outcome's, so what is learnt about
+    making 20 holds for every card that can make it.
     """
 
-    def __init__(self, *arguments: Any, actions: Sequence[str], **keywords: Any) -> None:
-        self._actions = actions
+    def __init__(self, *arguments: Any, rules: Rules, **keywords: Any) -> None:
+        self._actions = rules.actions
+        self.outcomes = outcome_head(rules)
         super().__init__(*arguments, **keywords)
 
     def _build(self, lr_schedule: Schedule) -> None:
@@ -44,6 +48,10 @@ class CardPolicy(MaskableActorCriticPolicy):
         self.trunk = nn.ModuleList(nn.Linear(*pair) for pair in itertools.pairwise(widths))
         self.words: Tensor
         words = word_matrix(self._actions)
+        if self.outcomes:
+            self.outcome_table: Tensor
+            self.register_buffer("outcome_table", torch.tensor(self.outcomes.table), False)
+            words = torch.block_diag(words, torch.eye(self.outcomes.size))  # type: ignore[no-untyped-call]
         self.register_buffer("words", words.to_sparse() if len(words) > 256 else words, False)
         self.word_net = nn.Linear(widths[-1], words.shape[1])
         self.value_net = nn.Linear(widths[-1], 1)
@@ -54,7 +62,7 @@ class CardPolicy(MaskableActorCriticPolicy):
         self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, fused=True)
 
     def actor_layers(self) -> list[tuple[Tensor, Tensor]]:
-        """Weights and biases from observation to logits, with the words folded in."""
+        """Weights and biases from an observation to the actions' and outcomes' logits."""
         head = self.words @ self.word_net.weight, self.words @ self.word_net.bias
         return [*((layer.weight, layer.bias) for layer in self.trunk), head]  # type: ignore[misc]
 
@@ -64,6 +72,10 @@ class CardPolicy(MaskableActorCriticPolicy):
         for weight, bias in trunk:
             hidden = nn.functional.linear(hidden, weight, bias).relu_()
         logits = nn.functional.linear(hidden, *head)
+        if self.outcomes:
+            logits, by_outcome = logits.split([len(self._actions), self.outcomes.size], dim=1)  # type: ignore[no-untyped-call]
+            rows = observations[:, self.outcomes.field].argmax(dim=1)
+            logits = logits + by_outcome.gather(1, self.outcome_table.index_select(0, rows))
         if masks is not None:
             legal = torch.as_tensor(masks, device=logits.device).float()
             logits = logits + (1 - legal) * MASKED_LOGIT

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens.engine.jit import bound_game, kernel
+from sevens.engine.jit import bound_game, kernel, kernel_inline
 from sevens.engine.records import (
     CALLER,
     CHANCE,
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 game: "Game" = bound_game(__name__)
 
 
-@kernel
+@kernel_inline
 def draw_card(rules: Record, slot: Record) -> int:
     """The outcome of the chance move now due, from the game's own random numbers."""
     bits = branch(slot.key, CARDS + game.draw_label(slot.game.public))
@@ -66,20 +66,22 @@ def play_on(setup: Record, slot: Record, log: Ints, move: int) -> None:
     """Make a legal decision, if one is given, then all moves of chance and compiled baselines."""
     rules, public = setup.rules, slot.game.public
     while True:
-        if move != NO_MOVE:
+        if public.actor == CHANCE:
+            move = draw_card(rules, slot)
+        else:
+            if move == NO_MOVE:
+                if slot.decisions >= setup.max_moves and public.actor != OVER:
+                    slot.cut_short = True
+                player = waiting_for(slot, log)
+                if player < 0 or setup.baseline[player] == NOT_COMPILED:
+                    return
+                own, bits = slot.game.private[public.actor], choice_bits(slot)
+                move = game.baseline_move(rules, public, own, setup.baseline[player], bits)
             if len(log) > 0:
                 log[slot.decisions] = move
             slot.decisions += 1
-            game.apply_move(rules, slot.game, move)
-        while public.actor == CHANCE:
-            game.apply_move(rules, slot.game, draw_card(rules, slot))
-        if slot.decisions >= setup.max_moves and public.actor != OVER:
-            slot.cut_short = True
-        player = waiting_for(slot, log)
-        if player < 0 or setup.baseline[player] == NOT_COMPILED:
-            return
-        own = slot.game.private[public.actor]
-        move = game.baseline_move(rules, public, own, setup.baseline[player], choice_bits(slot))
+        game.apply_move(rules, slot.game, move)
+        move = NO_MOVE
 
 
 @kernel
@@ -112,7 +114,7 @@ def clear(setup: Record, slot: Record) -> None:
     seat_players(setup, slot)
 
 
-@kernel
+@kernel_inline
 def caller_move(setup: Record, slot: Record, action: int) -> tuple[int, bool]:
     """The move for the caller's action, the first legal one if it is masked; and whether it was."""
     public = slot.game.public
@@ -128,7 +130,7 @@ def caller_move(setup: Record, slot: Record, action: int) -> tuple[int, bool]:
     return move, masked
 
 
-@kernel
+@kernel_inline
 def act(setup: Record, slot: Record, log: Ints, action: int) -> bool:
     """Take the caller's action, or deal again after a reported end. True if it was masked."""
     move, masked = NO_MOVE, False
@@ -141,7 +143,7 @@ def act(setup: Record, slot: Record, log: Ints, action: int) -> bool:
     return masked
 
 
-@kernel
+@kernel_inline
 def write_mask(rules: Record, slot: Record, seat: int, mask: Masks) -> None:
     """A waiting seat has no legal action. After the end, action 0 keeps samplers working."""
     for action in range(len(mask)):
@@ -154,7 +156,7 @@ def write_mask(rules: Record, slot: Record, seat: int, mask: Masks) -> None:
         mask[0] = 1
 
 
-@kernel
+@kernel_inline
 def write_view(rules: Record, slot: Record, seat: int, observation: Floats, mask: Masks) -> None:
     for index in range(len(observation)):
         observation[index] = 0.0
@@ -170,7 +172,7 @@ def collect_reward(rules: Record, slot: Record, seat: int) -> float:
     return gained / float(rules.reward_scale)
 
 
-@kernel
+@kernel_inline
 def close_step(setup: Record, slot: Record) -> tuple[float, bool, bool]:
     """The learner's reward, terminated and truncated. A game just dealt reports nothing yet."""
     if slot.steps == 0:

@@ -8,7 +8,7 @@ import numpy as np
 
 from sevens.engine.records import Floats, Masks, Record
 from sevens.errors import SevensError, brief, suggest
-from sevens.layout import Field
+from sevens.layout import Field, Outcomes
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -84,6 +84,7 @@ class Game(Protocol):
     def Options(self) -> "type[Settings]": ...  # noqa: N802
     def Notation(self, options: Any, /) -> Notation: ...  # noqa: N802
     def observation_fields(self, options: Any, /) -> Sequence[Field]: ...
+    def action_outcomes(self, options: Any, /) -> Outcomes | None: ...
     def action_meanings(self, options: Any, /) -> Mapping[str, str]: ...
     def usual_decisions(self, options: Any, /) -> int: ...
     def prepare(self, options: Any, rules: Record, start: Record, /) -> None: ...

@@ -5,7 +5,11 @@ from sevens.games.luckless_seven.drawing import describe
 from sevens.games.luckless_seven.information import redraw, witness
 from sevens.games.luckless_seven.narration import SHORTHANDS, introduce, narrate, shorthand_moves
 from sevens.games.luckless_seven.notation import Notation, action_meanings
-from sevens.games.luckless_seven.observation import observation_fields, write_observation
+from sevens.games.luckless_seven.observation import (
+    action_outcomes,
+    observation_fields,
+    write_observation,
+)
 from sevens.games.luckless_seven.options import Options, usual_decisions
 from sevens.games.luckless_seven.picture import picture
 from sevens.games.luckless_seven.records import GAME, RETURN_UNIT, RULES, STATISTICS
@@ -33,6 +37,7 @@ __all__ = [
     "Options",
     "action_meanings",
     "action_of",
+    "action_outcomes",
     "apply_move",
     "baseline_move",
     "describe",

@@ -1,13 +1,13 @@
 """Luckless Seven's scripted players."""
 
-from sevens.engine.jit import kernel
+from sevens.engine.jit import kernel, kernel_inline
 from sevens.engine.records import HEURISTIC, NO_MOVE, RANDOM, Record
 from sevens.engine.streams import below
 from sevens.games.luckless_seven.records import END, FIRST_PLAY, PICK, STAND
 from sevens.games.luckless_seven.rules import can_pick
 
 
-@kernel
+@kernel_inline
 def baseline_move(rules: Record, public: Record, own: Record, baseline: int, bits: int) -> int:
     if public.phase == PICK:
         kind = random_pick(rules, own, bits) if baseline == RANDOM else preferred_pick(rules, own)
@@ -53,7 +53,7 @@ def highest_safe_play(rules: Record, own: Record, total: int) -> int:
     return best
 
 
-@kernel
+@kernel_inline
 def heuristic_move(rules: Record, public: Record, own: Record) -> int:
     target, total = int(rules.target), int(public.totals[public.turn])
     rival_total, rival_stood = int(public.totals[1 - public.turn]), public.stood[1 - public.turn]

@@ -1,10 +1,22 @@
 """What a seat of Luckless Seven sees, with the arithmetic already done."""
 
-from sevens.engine.jit import kernel
+import numpy as np
+
+from sevens.engine.flags import flag
+from sevens.engine.jit import kernel, kernel_inline
 from sevens.engine.records import Floats, Record
+from sevens.games.luckless_seven.cards import card_values
+from sevens.games.luckless_seven.notation import Notation
 from sevens.games.luckless_seven.options import Options
-from sevens.games.luckless_seven.records import DRAFT, MAX_SIDE_VALUE, OFFER, PICK
-from sevens.layout import Field
+from sevens.games.luckless_seven.records import (
+    DRAFT,
+    FIRST_PLAY,
+    MAIN_CARD,
+    MAX_SIDE_VALUE,
+    OFFER,
+    PICK,
+)
+from sevens.layout import Field, Outcomes
 
 # A gap is the target less a total. Its one-hot code is clipped to these.
 LOWEST_GAP, HIGHEST_GAP = -7, 15
@@ -55,7 +67,7 @@ def observation_fields(options: Options) -> list[Field]:
             (GOALS + 2) * side,
             f"a legal play makes {near}; ties, beats a total that the opponent has stood on",
         ),
-        Field("deck", options.top_card, "copies left of each main card / `copies`"),
+        Field("deck", options.top_card, "copies of each main card that can come next / `copies`"),
         Field(
             "bust_odds",
             3,
@@ -84,11 +96,20 @@ def observation_fields(options: Options) -> list[Field]:
     ]
 
 
+def action_outcomes(options: Options) -> Outcomes:
+    """A play's outcome is the gap that it leaves: bust, 0 to 5, or more."""
+    gaps = np.arange(LOWEST_GAP, HIGHEST_GAP + 1)[:, None]
+    values = [value for card in options.pool for value in card_values(card)]
+    table = np.zeros((len(gaps), len(Notation(options).actions)), np.int64)
+    table[:, FIRST_PLAY : FIRST_PLAY + len(values)] = np.clip(gaps - values, -1, 6) + 2
+    return Outcomes("gap", table)
+
+
 @kernel
 def write_observation(rules: Record, public: Record, own: Record, seat: int, out: Floats) -> None:
     """Fill in an observation that is all zero."""
     at = rules.at
-    out[at.my_turn] = public.actor == seat
+    out[at.my_turn] = flag(public.actor == seat)
     if public.phase in (OFFER, PICK) and public.turn == seat:
         write_picking(rules, public, own, seat, out)
         return
@@ -97,7 +118,7 @@ def write_observation(rules: Record, public: Record, own: Record, seat: int, out
     write_odds(rules, public, seat, values, out)
 
 
-@kernel
+@kernel_inline
 def value_place(rules: Record, value: int) -> int:
     return int(rules.at.playable + rules.top_side_value + value - (value > 0))
 
@@ -106,7 +127,7 @@ def value_place(rules: Record, value: int) -> int:
 def write_picking(rules: Record, public: Record, own: Record, seat: int, out: Floats) -> None:
     at = rules.at
     out[at.picking] = 1.0
-    out[at.opened] = seat == 0
+    out[at.opened] = flag(seat == 0)
     out[at.picks_left] = 1.0 - public.picks[seat] / rules.side_deck_size
     for kind in range(rules.kinds):
         out[at.side_deck + kind] = own.side_deck[kind] / 2
@@ -118,38 +139,38 @@ def write_picking(rules: Record, public: Record, own: Record, seat: int, out: Fl
         out[place] = 4 * out[place] / rules.side_deck_size
 
 
-@kernel
+@kernel_inline
 def write_table(rules: Record, public: Record, seat: int, out: Floats) -> None:
     at, rival = rules.at, 1 - seat
-    out[at.opened] = public.opener == seat
+    out[at.opened] = flag(public.opener == seat)
     for side in range(2):
         whose = seat ^ side
         out[at.totals + side] = public.totals[whose] / rules.target
         out[at.stood + side] = public.stood[whose]
         out[at.table_cards + side] = public.table_cards[whose] / rules.table_size
         room = rules.table_size - public.table_cards[whose]
-        out[at.table_nearly_full + 2 * side] = room == 1
-        out[at.table_nearly_full + 2 * side + 1] = room == 2
+        out[at.table_nearly_full + 2 * side] = flag(room == 1)
+        out[at.table_nearly_full + 2 * side + 1] = flag(room == 2)
     gap, rival_gap = rules.target - public.totals[seat], rules.target - public.totals[rival]
     out[at.gap + min(max(gap, LOWEST_GAP), HIGHEST_GAP) - LOWEST_GAP] = 1.0
     out[at.opponent_gap + min(max(rival_gap, 0), HIGHEST_GAP)] = 1.0
     out[at.lead + 1 + min(max(rival_gap - gap, -1), 1)] = public.stood[rival]
     for point in range(rules.rounds_to_win):
-        out[at.points + point] = public.points[seat] > point
-        out[at.opponent_points + point] = public.points[rival] > point
+        out[at.points + point] = flag(public.points[seat] > point)
+        out[at.opponent_points + point] = flag(public.points[rival] > point)
     if rules.max_rounds > 0:
         out[at.rounds_left] = 1.0 - public.rounds_played / rules.max_rounds
 
 
-@kernel
+@kernel_inline
 def write_hand(rules: Record, public: Record, own: Record, seat: int, out: Floats) -> int:
     """Returns the values that the hand can play, as bit MAX_SIDE_VALUE + value."""
     at, rival = rules.at, 1 - seat
-    may_play = public.actor == seat and public.may_play and own.play_count > 0
-    out[at.may_play] = may_play
+    may_play = (public.actor == seat) & public.may_play & (own.play_count > 0)
+    out[at.may_play] = flag(may_play)
     out[at.hand_sizes] = public.hand_sizes[seat] / rules.hand_size
     out[at.hand_sizes + 1] = public.hand_sizes[rival] / rules.hand_size
-    out[at.opponent_hand_empty] = public.hand_sizes[rival] == 0
+    out[at.opponent_hand_empty] = flag(public.hand_sizes[rival] == 0)
     for place in range(public.played_count[rival]):
         out[at.opponent_played + public.played[rival, place]] += 0.25
     values = 0
@@ -163,14 +184,14 @@ def write_hand(rules: Record, public: Record, own: Record, seat: int, out: Float
     gap = int(rules.target - public.totals[seat])
     to_tie = int(public.totals[rival] - public.totals[seat])
     for under in range(GOALS):
-        out[at.best_play + under] = now & span(gap - under, gap - under) != 0
+        out[at.best_play + under] = flag(now & span(gap - under, gap - under) != 0)
     against_stood = now if public.stood[rival] else 0
-    out[at.best_play + GOALS] = against_stood & span(to_tie, to_tie) != 0
-    out[at.best_play + GOALS + 1] = against_stood & span(to_tie + 1, gap) != 0
+    out[at.best_play + GOALS] = flag(against_stood & span(to_tie, to_tie) != 0)
+    out[at.best_play + GOALS + 1] = flag(against_stood & span(to_tie + 1, gap) != 0)
     return values
 
 
-@kernel
+@kernel_inline
 def span(lowest: int, highest: int) -> int:
     """The values lowest..highest, each as bit MAX_SIDE_VALUE + value, as far as 62 bits reach."""
     below_lowest = (1 << min(max(lowest + MAX_SIDE_VALUE, 0), 62)) - 1
@@ -179,6 +200,24 @@ def span(lowest: int, highest: int) -> int:
 
 
 @kernel
+def copies_off_table(rules: Record, public: Record, card: int) -> int:
+    copies = int(rules.copies)
+    for seat in range(2):
+        for place in range(public.table_cards[seat]):
+            is_main = public.table_kinds[seat, place] == MAIN_CARD
+            copies -= is_main and public.table_values[seat, place] == card
+    return copies
+
+
+@kernel_inline
+def copies_to_draw(rules: Record, public: Record, card: int) -> int:
+    """An empty deck is refilled before the next draw."""
+    if public.deck_size == 0:
+        return copies_off_table(rules, public, card)
+    return int(public.deck[card - 1])
+
+
+@kernel_inline
 def write_odds(rules: Record, public: Record, seat: int, values: int, out: Floats) -> None:
     """What the next main card would do. Sets of values are bit sets, as in `span`."""
     at = rules.at
@@ -188,11 +227,12 @@ def write_odds(rules: Record, public: Record, seat: int, values: int, out: Float
     changes = span(0, 0) | (0 if last_card else values)
     safe, winning = span(-MAX_SIDE_VALUE, gap), span(gap - rival_gap + 1, gap)
     exact, close = span(gap, gap), span(gap - 1, gap)
-    per_card, per_copy = 1.0 / max(int(public.deck_size), 1), 1.0 / rules.copies
+    per_copy = 1.0 / rules.copies
 
-    busts = rival_busts = wins = can_save = can_win = can_hit = can_close = 0
+    cards = busts = rival_busts = wins = can_save = can_win = can_hit = can_close = 0
     for card in range(1, int(rules.top_card) + 1):
-        copies = int(public.deck[card - 1])
+        copies = copies_to_draw(rules, public, card)
+        cards += copies
         out[at.deck + card - 1] = copies * per_copy
         busts += copies * (card > gap)
         rival_busts += copies * (card > rival_gap)
@@ -202,12 +242,15 @@ def write_odds(rules: Record, public: Record, seat: int, values: int, out: Float
         can_win += copies * (reachable & winning != 0)
         can_hit += copies * (reachable & exact != 0)
         can_close += copies * (reachable & close != 0)
+    per_card = 1.0 / cards
     out[at.bust_odds] = busts * per_card
-    out[at.bust_odds + 1] = (public.deck_size - can_save) * per_card
+    out[at.bust_odds + 1] = (cards - can_save) * per_card
     out[at.bust_odds + 2] = rival_busts * per_card
     for under in range(GOALS):
         card = min(max(gap - under, 1), int(rules.top_card))
-        out[at.draw_odds + under] = public.deck[card - 1] * (card == gap - under) * per_card
+        out[at.draw_odds + under] = (
+            copies_to_draw(rules, public, card) * per_card * flag(card == gap - under)
+        )
     out[at.draw_odds + GOALS] = wins * per_card
     if rules.hand_size > 0:
         out[at.rescue_odds] = can_hit * per_card

@@ -1,6 +1,6 @@
 """The rules of Luckless Seven."""
 
-from sevens.engine.jit import kernel
+from sevens.engine.jit import kernel, kernel_inline
 from sevens.engine.records import CHANCE, NO_MOVE, NOBODY, OVER, Masks, Record
 from sevens.engine.streams import draw_from
 from sevens.games.luckless_seven.records import (
@@ -36,7 +36,7 @@ def start_match(rules: Record, game: Record) -> None:
     continue_setup(rules, game)
 
 
-@kernel
+@kernel_inline
 def apply_move(rules: Record, game: Record, move: int) -> None:
     """Make a move that is known to be legal."""
     phase = game.public.phase
@@ -157,7 +157,7 @@ def start_round(rules: Record, public: Record) -> None:
     start_turn(rules, public, int(public.opener))
 
 
-@kernel
+@kernel_inline
 def start_turn(rules: Record, public: Record, seat: int) -> None:
     if public.deck_size == 0:
         refill_deck(rules, public)
@@ -165,7 +165,7 @@ def start_turn(rules: Record, public: Record, seat: int) -> None:
     public.may_play = False
 
 
-@kernel
+@kernel_inline
 def deal_main_card(rules: Record, game: Record, card: int) -> None:
     public = game.public
     if rules.reshuffle != EACH_DRAW:
@@ -192,7 +192,7 @@ def play_side_card(rules: Record, game: Record, action: int) -> None:
     lay_card(rules, game, int(rules.action_value[action]), kind)
 
 
-@kernel
+@kernel_inline
 def lay_card(rules: Record, game: Record, value: int, kind: int) -> None:
     """Put a card on the table. A full side ends the round at once, with no room for a rescue."""
     public, seat = game.public, int(game.public.turn)
@@ -206,7 +206,7 @@ def lay_card(rules: Record, game: Record, value: int, kind: int) -> None:
         end_round(rules, game, seat if safe else 1 - seat)
 
 
-@kernel
+@kernel_inline
 def end_turn(rules: Record, game: Record, stands: bool) -> None:
     public, seat = game.public, int(game.public.turn)
     other = 1 - seat
@@ -270,7 +270,7 @@ def outcome_copies(rules: Record, game: Record, outcome: int) -> int:
     return int(own.pool[outcome] if game.public.phase == OFFER else own.side_deck[outcome])
 
 
-@kernel
+@kernel_inline
 def draw_outcome(rules: Record, game: Record, bits: int) -> int:
     public = game.public
     if public.phase == CARD:
@@ -319,7 +319,7 @@ def action_of(rules: Record, public: Record, move: int) -> int:
     return move
 
 
-@kernel
+@kernel_inline
 def write_mask(rules: Record, public: Record, own: Record, mask: Masks) -> None:
     if public.phase == PICK:
         for kind in range(rules.kinds):

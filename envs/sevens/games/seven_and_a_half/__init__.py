@@ -6,7 +6,11 @@ from sevens.games.seven_and_a_half.drawing import describe
 from sevens.games.seven_and_a_half.information import witness
 from sevens.games.seven_and_a_half.narration import SHORTHANDS, introduce, narrate, shorthand_moves
 from sevens.games.seven_and_a_half.notation import Notation, action_meanings
-from sevens.games.seven_and_a_half.observation import observation_fields, write_observation
+from sevens.games.seven_and_a_half.observation import (
+    action_outcomes,
+    observation_fields,
+    write_observation,
+)
 from sevens.games.seven_and_a_half.options import Options, usual_decisions
 from sevens.games.seven_and_a_half.picture import picture
 from sevens.games.seven_and_a_half.records import GAME, RETURN_UNIT, RULES, STATISTICS
@@ -31,6 +35,7 @@ __all__ = [
     "Options",
     "action_meanings",
     "action_of",
+    "action_outcomes",
     "apply_move",
     "baseline_move",
     "describe",

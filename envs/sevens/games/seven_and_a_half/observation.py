@@ -2,7 +2,8 @@
 
 import math
 
-from sevens.engine.jit import kernel
+from sevens.engine.flags import flag
+from sevens.engine.jit import kernel, kernel_inline
 from sevens.engine.records import OVER, Floats, Record
 from sevens.games.seven_and_a_half.actions import largest_bet
 from sevens.games.seven_and_a_half.cards import halves
@@ -67,13 +68,21 @@ def observation_fields(options: Options) -> list[Field]:
         Field("shuffled", RANKS, "the pack at the last shuffle, as a share of each value's copies"),
         Field("seen", RANKS, "the discards since, the face-up cards and own cards, likewise"),
         Field(
-            "odds", RANKS, "a card counter's odds of each value on the next card, times 4", high=4
+            "odds",
+            RANKS,
+            "the odds of each value on the next card, times 4; an estimate while cards from "
+            "before a shuffle lie face down",
+            high=4,
         ),
         Field("odds_up_to", RANKS, "the odds of each value or less"),
         Field("draw_odds", 2, "the next card busts own total; takes it to 6 to 7½"),
         Field("swap_odds", 4, "the same two after `swap low`, then after `swap high`"),
         Field("dealer_odds", 2, "two unseen cards are over 7½; are not, and tie or beat own total"),
     ]
+
+
+def action_outcomes(options: Options) -> None:
+    """An action means the same on every total."""
 
 
 @kernel
@@ -87,23 +96,23 @@ def write_observation(rules: Record, public: Record, own: Record, seat: int, out
     write_seats(rules, public, seat, out)
     write_duel(rules, public, own, total, out)
     write_passes(rules, public, out)
-    write_count(rules, public, own, seat, out)
-    write_odds(rules, public, own, total, out)
+    drawable = write_count(rules, public, own, seat, out)
+    write_odds(rules, public, own, total, drawable, out)
 
 
-@kernel
+@kernel_inline
 def write_seats(rules: Record, public: Record, seat: int, out: Floats) -> None:
     at, per_chip = rules.at, 1.0 / rules.chips
     if public.actor == seat:
         out[at.phase + min(public.phase, DEALER_TURN) - SWAP] = 1.0
     playing = public.actor != OVER
-    out[at.role] = seat == public.dealer
-    out[at.role + 1] = playing and seat == public.player
-    out[at.role + 2] = playing and seat != public.player and public.waiting[seat]
+    out[at.role] = flag(seat == public.dealer)
+    out[at.role + 1] = flag(playing & (seat == public.player))
+    out[at.role + 2] = flag(playing & (seat != public.player) & public.waiting[seat])
     for places in range(rules.seats):
         other = seat_after(rules, seat, places)
-        out[at.dealer + places] = other == public.dealer
-        out[at.player + places] = playing and other == public.player
+        out[at.dealer + places] = flag(other == public.dealer)
+        out[at.player + places] = flag(playing & (other == public.player))
         out[at.waiting + places] = public.waiting[other]
         out[at.chips + places] = public.chips[other] * per_chip
     largest = largest_bet(public)
@@ -111,16 +120,16 @@ def write_seats(rules: Record, public: Record, seat: int, out: Floats) -> None:
     out[at.pot + 1] = math.sqrt(public.pot * per_chip)
     out[at.stake] = largest * per_chip
     out[at.stake + 1] = largest / max(int(public.pot), 1)
-    out[at.stake + 2] = playing and largest == public.pot
+    out[at.stake + 2] = flag(playing & (largest == public.pot))
     if public.bet > 0:
         out[at.bet] = public.bet * per_chip
         out[at.bet + 1] = public.bet / largest
         out[at.bet + 2] = 1.0
-        out[at.bet + 3] = public.bet == 1
-        out[at.bet + 4] = public.bet == public.pot
+        out[at.bet + 3] = flag(public.bet == 1)
+        out[at.bet + 4] = flag(public.bet == public.pot)
 
 
-@kernel
+@kernel_inline
 def write_duel(rules: Record, public: Record, own: Record, total: int, out: Floats) -> None:
     at = rules.at
     if own.count > 0:
@@ -133,19 +142,19 @@ def write_duel(rules: Record, public: Record, own: Record, total: int, out: Floa
         out[at.swapped + public.swapped[place]] += 1.0
     for place in range(public.up_count[PLAYER_SIDE]):
         out[at.player_cards + public.up_cards[PLAYER_SIDE, place]] += 1.0
-    out[at.table_totals] = public.player_hits > 0
+    out[at.table_totals] = flag(public.player_hits > 0)
     out[at.table_totals + 1] = public.player_hits / 4
     out[at.table_totals + 2] = public.up_total[PLAYER_SIDE] / BEST_TOTAL
     out[at.table_totals + 3] = public.up_total[DEALER_SIDE] / BEST_TOTAL
 
 
-@kernel
+@kernel_inline
 def write_passes(rules: Record, public: Record, out: Floats) -> None:
     at = rules.at
     later_passes = int(rules.passes - public.passes_done) - 1
     out[at.passes] = min(public.passes_done / rules.passes, 1.0)
-    out[at.passes + 1] = later_passes <= 0
-    out[at.passes + 2] = later_passes == 0 and public.pack_size <= WARNING_CARDS
+    out[at.passes + 1] = flag(later_passes <= 0)
+    out[at.passes + 2] = flag((later_passes == 0) & (public.pack_size <= WARNING_CARDS))
     out[at.cards_left] = public.pack_size / rules.pack_size
     cards_left = max(later_passes * int(rules.pack_size) + int(public.pack_size), 0)
     for place in range(len(HORIZONS)):
@@ -154,9 +163,9 @@ def write_passes(rules: Record, public: Record, out: Floats) -> None:
         out[at.duels_left] = 1.0 - public.duels / rules.max_duels
 
 
-@kernel
-def write_count(rules: Record, public: Record, own: Record, seat: int, out: Floats) -> None:
-    """What a card counter knows. `odds` first holds the copies that could be drawn."""
+@kernel_inline
+def write_count(rules: Record, public: Record, own: Record, seat: int, out: Floats) -> float:
+    """What a card counter knows. Returns how many cards could be drawn; `odds` first holds them."""
     at = rules.at
     for rank in range(RANKS):
         out[at.odds + rank] = public.unseen[rank]
@@ -180,6 +189,7 @@ def write_count(rules: Record, public: Record, own: Record, seat: int, out: Floa
     for rank in range(RANKS):
         out[at.odds + rank] *= 4 * per_card
         out[at.odds_up_to + rank] *= per_card
+    return drawable
 
 
 @kernel
@@ -197,21 +207,23 @@ def remove_held_over(
         out[rules.at.odds + rank] = max(out[rules.at.odds + rank] - held_over, 0.0)
 
 
-@kernel
+@kernel_inline
 def odds_up_to(rules: Record, out: Floats, most: int) -> float:
     """The odds that the next card is worth at most this many halves."""
-    return float(out[rules.at.odds_up_to + (min(max(most, 0), BEST_TOTAL) >> 1)]) * (most > 0)
+    return float(out[rules.at.odds_up_to + (min(max(most, 0), BEST_TOTAL) >> 1)]) * flag(most > 0)
 
 
-@kernel
+@kernel_inline
 def write_draw(rules: Record, total: int, place: int, out: Floats) -> None:
     safe = odds_up_to(rules, out, BEST_TOTAL - total)
     out[place] = 1.0 - safe
     out[place + 1] = safe - odds_up_to(rules, out, STRONG_TOTAL - 1 - total)
 
 
-@kernel
-def write_odds(rules: Record, public: Record, own: Record, total: int, out: Floats) -> None:
+@kernel_inline
+def write_odds(
+    rules: Record, public: Record, own: Record, total: int, drawable: float, out: Floats
+) -> None:
     at = rules.at
     write_draw(rules, total, int(at.draw_odds), out)
     if own.count == 0:
@@ -219,10 +231,17 @@ def write_odds(rules: Record, public: Record, own: Record, total: int, out: Floa
     if public.phase == SWAP:
         write_draw(rules, halves(own.cards[1]), int(at.swap_odds), out)
         write_draw(rules, halves(own.cards[0]), int(at.swap_odds) + 2, out)
-    safe = beaten = 0.0
+    safe = pair_odds_up_to(rules, out, BEST_TOTAL, drawable)
+    out[at.dealer_odds] = 1.0 - safe
+    out[at.dealer_odds + 1] = max(safe - pair_odds_up_to(rules, out, total - 1, drawable), 0.0)
+
+
+@kernel_inline
+def pair_odds_up_to(rules: Record, out: Floats, most: int, drawable: float) -> float:
+    """The odds that the next two cards are worth at most this many halves."""
+    partners = 0.0
     for first in range(RANKS):
-        odds = float(out[at.odds + first]) / 4
-        safe += odds * odds_up_to(rules, out, BEST_TOTAL - halves(first))
-        beaten += odds * odds_up_to(rules, out, min(total - 1, BEST_TOTAL) - halves(first))
-    out[at.dealer_odds] = max(1.0 - safe, 0.0)
-    out[at.dealer_odds + 1] = min(safe - beaten, 1.0)
+        room = min(most, BEST_TOTAL) - halves(first)
+        fitting = drawable * odds_up_to(rules, out, room) - flag(halves(first) <= room)
+        partners += float(out[rules.at.odds + first]) * fitting
+    return min(max(partners / (4 * max(drawable - 1, 1.0)), 0.0), 1.0)
