@@ -18,6 +18,7 @@ from sevens.games.seven_and_a_half.records import KEEP, RANKS, SWAP_BOTH, SWAP_H
 from sevens_agents.solvers.seven_and_a_half import reckoning
 from sevens_agents.solvers.seven_and_a_half.records import (
     BUST,
+    HALVES,
     HAS_HIT,
     HORIZON,
     LARGE,
@@ -37,8 +38,7 @@ SMALL_STAKE = 0.05  # of the large one
 CARDS_TO_BET = 3  # the dealer's two and a swap
 CARDS_AFTER_BET = np.arange(4)
 
-HALVES = np.maximum(2 * np.arange(RANKS), 1)
-PAIR_TOTALS = np.minimum(HALVES[:, None] + HALVES, BUST)
+PAIR_TOTALS = np.minimum(np.add.outer(HALVES, HALVES), BUST)
 
 
 @functools.lru_cache(maxsize=64)
@@ -103,7 +103,7 @@ def _closed_totals(habits: Record, betting: Values, odds: Values) -> Values:
     reached[:, UNHIT, :TOTALS] = betting
     for total in range(2, BUST):
         drawing = reached[..., total].sum(axis=1) * habits.hits[:, total]
-        reached[:, HAS_HIT, total + HALVES] += drawing[:, None] * odds
+        reached[:, HAS_HIT, np.add(total, HALVES)] += drawing[:, None] * odds
     closed: Values = reached[..., :TOTALS] * (1 - habits.hits[:, None])
     closed[..., BUST] = 0
     return closed

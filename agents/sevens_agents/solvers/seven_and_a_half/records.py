@@ -1,10 +1,12 @@
-"""The fixed-size records that the Seven and a Half expert plans with. Totals are in halves."""
+"""The solvers' constants, and the records that the expert plans with. Totals are in halves."""
 
 import numpy as np
 
 from sevens.engine.records import MAX_SEATS, record
 from sevens.games.seven_and_a_half.records import BEST_TOTAL, RANKS, SWAP_BOTH
 
+HALVES = (1, *range(2, 2 * RANKS, 2))  # by rank
+NONE = -1
 BUST = BEST_TOTAL + 1  # stands for every total over the best
 TOTALS = BUST + 1
 SWAPS = SWAP_BOTH + 1
