@@ -129,7 +129,8 @@ class Examiner:
         """The player's chance to win by closing at each node that its best play might reach."""
         closing = np.zeros((len(self.discards), len(self.nodes)))
         wanted = np.zeros(closing.shape, bool)
-        wanted[:, : self.tree.roots] = self.tree.swapping.any(axis=(0, 1))[:, : self.tree.roots]
+        arriving = pairs_at_bet(self.tree, np.ones((len(self.pairs), SWAPS)))
+        wanted[:, : self.tree.roots] = arriving[:, : self.tree.roots] > 0
         for discards, nodes in self._level_by_level(wanted):
             chances = 1 - self._losing(bet, discards, nodes)
             closing[discards, nodes] = chances
@@ -146,8 +147,8 @@ class Examiner:
                 yield discards[part], level[places[part]]
 
     def _safe_cards(self, discards: Ints, nodes: Ints) -> Values:
-        odds: Values = self.links.odds[discards, self.links.node_hand[nodes]]
-        return odds * (self.links.node_after[nodes] != NONE)
+        odds = self.links.odds[discards, self.links.node_hand[nodes]]
+        return np.where(self.links.node_after[nodes] == NONE, 0.0, odds)
 
     def _want_next(self, wanted: Flags, discards: Ints, nodes: Ints) -> None:
         rows, ranks = np.nonzero(self._safe_cards(discards, nodes))

@@ -74,9 +74,9 @@ class DuelAgent(StoredAgent):
             "hits": (np.float64, (2, discards, len(tree.nodes))),
             "dealer_hits": (np.float32, (2, discards, tree.signal_count, len(tree.hands))),
         }
-        for name, expected in layout.items():
+        for name, (dtype, shape) in layout.items():
             table = stored.tensors[name]
-            if (table.dtype, table.shape) != expected:
+            if table.dtype != dtype or table.shape != shape:
                 raise ValueError(f"its table '{name}' does not fit its options")
             if not ((table >= 0) & (table <= 1)).all():
                 raise ValueError(f"its table '{name}' holds numbers that are not probabilities")
