@@ -1,6 +1,7 @@
 """`sevens evaluate`."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,6 +12,22 @@ from sevens_agents.files import check_writable, write_json
 
 if TYPE_CHECKING:
     from sevens_agents.evaluation.scoring import Evaluation
+
+GreedyOption = Annotated[
+    bool, typer.Option("--greedy", help="Always make the likeliest move, and sample none.")
+]
+MaxMovesOption = Annotated[
+    int | None, common.count_option("--max-moves", "Stop a game after this many decisions.")
+]
+LuckOption = Annotated[
+    bool | None,
+    typer.Option(
+        "--correct-luck/--no-correct-luck",
+        help="Take the luck of the cards out of the means, without bias. "
+        "Default: on, unless two baselines play over 100,000 games.",
+        show_default=False,
+    ),
+]
 
 
 def command(
@@ -25,11 +42,12 @@ def command(
     ] = None,
     games: Annotated[int, common.count_option("--games", "Games against each.")] = 20_000,
     seed: common.SeedOption = 0,
-    greedy: Annotated[
-        bool, typer.Option("--greedy", help="The agent always makes its likeliest move.")
-    ] = False,
-    max_moves: Annotated[
-        int | None, common.count_option("--max-moves", "Stop a game after this many decisions.")
+    greedy: GreedyOption = False,
+    max_moves: MaxMovesOption = None,
+    correct_luck: LuckOption = None,
+    replays: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Save the first few games against each as replay files."),
     ] = None,
     json: common.JsonOption = None,
     trust: common.TrustOption = False,
@@ -49,6 +67,8 @@ def command(
             seed=seed,
             greedy=greedy,
             max_moves=max_moves,
+            correct_luck=correct_luck,
+            replays=replays,
             trust=trust,
             progress=advance,
         )
@@ -61,12 +81,21 @@ def command(
         write_json(json, evaluation.to_dict())
 
 
+def _times(gain: float | None) -> str:
+    return "-" if gain is None else f"{gain:,.1f}x"
+
+
 def _rows(evaluation: "Evaluation") -> Iterator[list[str]]:
     from sevens.rules import engine_of
 
     game = engine_of(evaluation.rules).game
     yield [f"mean return ({game.RETURN_UNIT})", *(f"{r.mean:+.3f}" for r in evaluation)]
     yield ["95% interval", *(f"{r.low:+.3f} to {r.high:+.3f}" for r in evaluation)]
+    if any(r.luck_corrected for r in evaluation):
+        yield ["raw mean, luck left in", *(f"{r.raw_mean:+.3f}" for r in evaluation)]
+        yield ["its interval", *(f"{r.raw_low:+.3f} to {r.raw_high:+.3f}" for r in evaluation)]
+    yield ["gain on independent deals, per game", *(_times(r.gain_per_game) for r in evaluation)]
+    yield ["and per second", *(_times(r.gain_per_second) for r in evaluation)]
     yield ["games", *(f"{r.games:,}" for r in evaluation)]
     yield ["games ended ahead", *(f"{r.win_rate:.1%}" for r in evaluation)]
     if any(r.truncated for r in evaluation):

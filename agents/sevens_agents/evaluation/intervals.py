@@ -38,6 +38,10 @@ class RunningMean:
     def variance(self) -> float:
         return self._squares / (self.count - 1)
 
-    def interval(self) -> tuple[float, float]:
-        margin = t_95(self.count - 1) * math.sqrt(self.variance / self.count)
+    def squared_error(self, padding: float = 0.0) -> float:
+        """The variance of the mean, with `padding` added to the sum of squared deviations."""
+        return (self._squares + padding) / (self.count - 1) / self.count
+
+    def interval(self, padding: float = 0.0) -> tuple[float, float]:
+        margin = t_95(self.count - 1) * math.sqrt(self.squared_error(padding))
         return self.mean - margin, self.mean + margin

@@ -3,12 +3,16 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from sevens.engine.records import Ints
-from sevens.rules import Rules
+from sevens.rules import Rules, engine_of
 from sevens.table import Table
 from sevens_agents.agent import Agent
 
 GAMES_AT_ONCE = 16_384
+LOGGED_MOVES_AT_ONCE = 2**26  # if every game ran to the move limit
 SLOW_GAMES_AT_ONCE = 64  # for agents that are asked one state at a time
 
 
@@ -19,14 +23,28 @@ class Played(NamedTuple):
     seats: Ints  # the agent's
     returns: Ints  # the agent's
 
+    def deal_means(self) -> NDArray[np.float64]:
+        means: NDArray[np.float64] = self.returns.reshape(-1, self.table.rules.seats).mean(axis=1)
+        return means
+
     def tallies(self) -> dict[str, Ints]:
         tallies = self.table.slots["game"]["tally"]
-        return {name: tallies[name][self.table.rows, self.seats] for name in tallies.dtype.names}
+        names = tallies.dtype.names or ()
+        return {name: tallies[name][self.table.rows, self.seats] for name in names}
 
 
 def deals_for(rules: Rules, games: int) -> int:
     """Whole deals, and at least the two that an interval needs."""
     return max(2, -(-games // rules.seats))
+
+
+def _games_at_once(agent: Agent, opponent: Agent, rules: Rules, log_moves: bool) -> int:
+    if agent.needs_history or opponent.needs_history:
+        return SLOW_GAMES_AT_ONCE
+    if min(agent.baseline, opponent.baseline) >= 0 and not log_moves:
+        return GAMES_AT_ONCE
+    # With or without a log, as a user's policy gets a new `rng` for each chunk.
+    return LOGGED_MOVES_AT_ONCE // int(engine_of(rules).setups["max_moves"][0])
 
 
 def play_deals(
@@ -40,8 +58,7 @@ def play_deals(
     log_moves: bool = False,
 ) -> Iterator[Played]:
     """Play in chunks, so memory stays constant. A deal's cards depend on seed and number alone."""
-    slow = agent.needs_history or opponent.needs_history
-    at_once = (SLOW_GAMES_AT_ONCE if slow else GAMES_AT_ONCE) // rules.seats
+    at_once = max(_games_at_once(agent, opponent, rules, log_moves) // rules.seats, 2)
     table = None
     for first in range(0, deals, at_once):
         size = min(at_once, deals - first) * rules.seats

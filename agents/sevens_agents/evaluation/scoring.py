@@ -1,26 +1,38 @@
 """How an agent does against others: mean return, its interval, and what explains it."""
 
 import dataclasses
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from sevens.engine.records import BASELINES
-from sevens.errors import SevensError
+from sevens.errors import SevensError, brief
 from sevens.rules import Rules, engine_of
 from sevens.validation import MAX_SEED, whole_number
 from sevens_agents.agent import Agent
 from sevens_agents.evaluation.intervals import RunningMean
-from sevens_agents.evaluation.matches import deals_for, play_deals
-from sevens_agents.loading import load, rules_of
+from sevens_agents.evaluation.matches import Played, deals_for, play_deals
+from sevens_agents.evaluation.outputs import ReplayWriter
+from sevens_agents.loading import is_name, load, rules_of
 
 FORMAT_VERSION = 1
 DEFAULT_GAMES = 20_000
 MAX_GAMES = 10**10
+# Past this, two baselines play uncorrected by default: the correction takes longer than the games.
+MOST_SCRIPTED_GAMES_CORRECTED = 100_000
+# A few deals can agree by chance, so an interval allows for this many more with one game reversed.
+RAW_UPSETS, CORRECTED_UPSETS = 2.0, 0.01
 
 # Called with the games just played.
 Progress = Callable[[int], object]
+# Called with finished games and the score of each of their deals.
+Watcher = Callable[[Played, NDArray[np.float64]], object]
 
 
 @dataclass(frozen=True)
@@ -30,13 +42,29 @@ class Result:
     agent: str
     opponent: str
     games: int
-    mean: float
+    mean: float  # with luck taken out, if `luck_corrected`
     low: float
     high: float
     win_rate: float  # games with a return above zero
     loss_rate: float
     truncated: int  # games stopped at the move limit, and scored as they stood
     statistics: dict[str, float | None]
+    luck_corrected: bool
+    raw_mean: float
+    raw_low: float
+    raw_high: float
+    # How many games on independent deals it takes to match one of these, or one CPU second.
+    gain_per_game: float | None
+    gain_per_second: float | None = field(compare=False)
+    cpu_seconds: float = field(compare=False)
+
+    def figures(self) -> dict[str, Any]:
+        """All that a rerun gives again."""
+        return {f.name: getattr(self, f.name) for f in dataclasses.fields(self) if f.compare}
+
+    def timings(self) -> dict[str, Any]:
+        names = "agent", "opponent", "gain_per_second", "cpu_seconds"
+        return {name: getattr(self, name) for name in names}
 
 
 @dataclass(frozen=True)
@@ -65,7 +93,8 @@ class Evaluation(Sequence[Result]):
             "options": self.rules.to_dict(),
             "seed": self.seed,
             "greedy": self.greedy,
-            "results": [dataclasses.asdict(result) for result in self.results],
+            "results": [result.figures() for result in self.results],
+            "timings": [result.timings() for result in self.results],
         }
 
 
@@ -78,6 +107,8 @@ def evaluate(
     seed: int = 0,
     greedy: bool = False,
     max_moves: int | None = None,
+    correct_luck: bool | None = None,
+    replays: Path | str | None = None,
     trust: bool = False,
     progress: Progress | None = None,
 ) -> Evaluation:
@@ -85,23 +116,51 @@ def evaluate(
 
     `rules` defaults to those of a run or an agent file. Each deal is played once from every seat,
     so `games` is rounded up to whole deals. `greedy` applies to the agent, not its opponents.
+    `correct_luck` forces the correction on or off. `replays` is a folder for the first few games.
     """
     games = whole_number("games", games, 1, MAX_GAMES)
     seed = whole_number("seed", seed, 0, MAX_SEED)
     rules = rules or rules_of(agent)
     if rules is None:
         raise SevensError("this agent does not know its game: pass rules, such as state.rules")
-    player = load(agent, rules, trust=trust)
-    player = player.as_greedy() if greedy else player
     sources = against if isinstance(against, list | tuple) else [against]
-    opponents = [load(source, rules, trust=trust) for source in sources]
-    if not opponents:
+    if not sources:
         raise SevensError("against is empty: name at least one opponent")
+    player, *opponents = load_all([agent, *sources], rules, trust)
+    player = player.as_greedy() if greedy else player
+    writers = [
+        None if replays is None else ReplayWriter(Path(replays), place, player, opponent, rules)
+        for place, opponent in enumerate(opponents, 1)
+    ]
     results = tuple(
-        score(player, opponent, rules, games, seed, max_moves=max_moves, progress=progress)
-        for opponent in opponents
+        score(
+            *(player, opponent, rules, games, seed),
+            max_moves=max_moves,
+            correct_luck=wants_correction(correct_luck, player, opponent, games),
+            watch=writer,
+            progress=progress,
+        )
+        for opponent, writer in zip(opponents, writers, strict=True)
     )
     return Evaluation(rules, seed, greedy, results)
+
+
+def load_all(sources: Sequence[Any], rules: Rules, trust: bool) -> list[Agent]:
+    """A source that is given twice loads once, so that a match with itself is known for one."""
+    keys = [source if is_name(source) else id(source) for source in sources]
+    agents = {
+        key: load(source, rules, trust=trust)
+        for key, source in dict(zip(keys, sources, strict=True)).items()
+    }
+    return [agents[key] for key in keys]
+
+
+def wants_correction(asked: bool | None, agent: Agent, opponent: Agent, games: int) -> bool:
+    if asked is None:
+        return min(agent.baseline, opponent.baseline) < 0 or games <= MOST_SCRIPTED_GAMES_CORRECTED
+    if not isinstance(asked, bool | np.bool_):
+        raise SevensError(f"correct_luck should be True, False or None, not {brief(asked)}")
+    return bool(asked)
 
 
 def score(
@@ -112,37 +171,80 @@ def score(
     seed: int,
     *,
     max_moves: int | None = None,
+    correct_luck: bool = False,
+    watch: Watcher | None = None,
     progress: Progress | None = None,
 ) -> Result:
-    deals = deals_for(rules, games)
+    # Against itself an agent plays one game from every seat, so no luck is left to take out.
+    mirrored = agent is opponent or agent.baseline == opponent.baseline >= 0
+    meter = None
+    if correct_luck and not mirrored:
+        from sevens_agents.evaluation.luck import LuckMeter
+
+        meter = LuckMeter(agent, opponent, rules)
+
     # The games of a deal share their cards, so the deal, not the game, is the independent sample.
-    deal_means = RunningMean()
+    returns, raw, corrected = RunningMean(), RunningMean(), RunningMean()
     counts: Counter[str] = Counter()
-    for played in play_deals(agent, opponent, rules, deals, seed, max_moves=max_moves):
-        deal_means.add(played.returns.reshape(-1, rules.seats).mean(axis=1))
-        counts.update({name: int(values.sum()) for name, values in played.tallies().items()})
-        counts.update(
-            games=played.table.size,
-            games_won=int((played.returns > 0).sum()),
-            games_lost=int((played.returns < 0).sum()),
-            truncated=int(played.table.slots["cut_short"].sum()),
-        )
+    deals, logged = deals_for(rules, games), meter is not None or watch is not None
+    started, correcting = time.process_time(), 0.0
+    for played in play_deals(
+        agent, opponent, rules, deals, seed, max_moves=max_moves, log_moves=logged
+    ):
+        scores = played.deal_means()
+        returns.add(played.returns)
+        raw.add(scores)
+        if meter:
+            correcting -= time.process_time()
+            scores -= meter.measure(played)
+            correcting += time.process_time()
+        corrected.add(scores)
+        counts.update(_counts(played))
+        if watch:
+            watch(played, scores)
         if progress:
             progress(played.table.size)
+    seconds = time.process_time() - started
+
+    # What reversing one game of the usual size does to a deal's mean, squared.
+    upset = (
+        (returns.variance * (1 - 1 / returns.count) + returns.mean**2 or 1.0) * 4 / rules.seats**2
+    )
+    upset *= not (mirrored and raw.variance == 0 == raw.mean)
+    padding = upset * (CORRECTED_UPSETS if meter else RAW_UPSETS)
+    (low, high), (raw_low, raw_high) = corrected.interval(padding), raw.interval(upset * RAW_UPSETS)
+    gain = None
+    if high > low and returns.variance > 0:
+        gain = returns.squared_error() / corrected.squared_error(padding)
 
     def rate(count: str, per: str | None) -> float | None:
         return counts[count] / counts[per or "games"] if counts[per or "games"] else None
 
-    low, high = deal_means.interval()
     return Result(
         agent=agent.name,
         opponent=opponent.name,
         games=counts["games"],
-        mean=deal_means.mean,
+        mean=corrected.mean,
         low=low,
         high=high,
         win_rate=counts["games_won"] / counts["games"],
         loss_rate=counts["games_lost"] / counts["games"],
         truncated=counts["truncated"],
         statistics={s.name: rate(s.count, s.per) for s in engine_of(rules).game.STATISTICS},
+        luck_corrected=meter is not None,
+        raw_mean=raw.mean,
+        raw_low=raw_low,
+        raw_high=raw_high,
+        gain_per_game=gain,
+        gain_per_second=gain * (1 - correcting / seconds) if gain and seconds else None,
+        cpu_seconds=seconds,
     )
+
+
+def _counts(played: Played) -> dict[str, int]:
+    return {name: int(values.sum()) for name, values in played.tallies().items()} | {
+        "games": played.table.size,
+        "games_won": int((played.returns > 0).sum()),
+        "games_lost": int((played.returns < 0).sum()),
+        "truncated": int(played.table.slots["cut_short"].sum()),
+    }

@@ -1,0 +1,68 @@
+"""Replays logged games move by move. `jit.specialise` makes a copy for each game's luck values."""
+
+from typing import Any
+
+from sevens.engine.jit import bound_game, kernel, specialise
+from sevens.engine.records import CHANCE, NO_MOVE, RANDOM, Ints, Record, Records
+from sevens_agents.solvers.luck_values.records import Reals
+
+values: Any = bound_game(__name__)
+game: Any = values and values.game
+loops: Any = game and specialise("sevens.engine.loops", game)
+
+
+@kernel
+def rewind(setup: Record, finished: Record, slot: Record) -> None:
+    slot.key, slot.decisions = finished.key, 0
+    slot.game = setup.start
+
+
+@kernel
+def next_move(rules: Record, finished: Record, log: Ints, slot: Record) -> int:
+    """The move that was made here, or NO_MOVE at the end."""
+    if slot.game.public.actor == CHANCE:
+        return int(loops.draw_card(rules, slot))
+    if slot.decisions == finished.decisions:
+        return NO_MOVE
+    slot.decisions += 1
+    return int(log[slot.decisions - 1])
+
+
+@kernel
+def count_habits(setups: Records, slots: Records, logs: Ints, spare: Records, habits: Any) -> None:
+    rules, slot = setups[0].rules, spare[0]
+    for row in range(len(slots)):
+        finished = slots[row]
+        rewind(setups[0], finished, slot)
+        move = next_move(rules, finished, logs[row], slot)
+        while move != NO_MOVE:
+            values.count_move(rules, slot.game, finished.players, move, habits)
+            game.apply_move(rules, slot.game, move)
+            move = next_move(rules, finished, logs[row], slot)
+
+
+@kernel
+def sum_luck(
+    setups: Records,
+    slots: Records,
+    logs: Ints,
+    spare: Records,
+    models: Records,
+    notes: Records,
+    luck: Reals,
+) -> None:
+    """Add each game's luck, of each kind, to its row. `notes` starts with a blank to copy."""
+    setup, slot, model = setups[0], spare[0], models[0]
+    for row in range(len(slots)):
+        finished, sides = slots[row], slots[row].players
+        rewind(setup, finished, slot)
+        notes[1] = notes[0]
+        move = next_move(setup.rules, finished, logs[row], slot)
+        while move != NO_MOVE:
+            actor = slot.game.public.actor
+            uniform = actor != CHANCE and setup.baseline[sides[actor]] == RANDOM
+            values.add_luck(
+                setup.rules, slot.game, sides, move, uniform, model, notes[1], luck[row]
+            )
+            game.apply_move(setup.rules, slot.game, move)
+            move = next_move(setup.rules, finished, logs[row], slot)

@@ -1,0 +1,235 @@
+"""A round robin in which every match has the same deals."""
+
+import dataclasses
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sevens.errors import SevensError, brief
+from sevens.rules import Rules
+from sevens.validation import MAX_SEED, whole_number
+from sevens_agents.evaluation.intervals import RunningMean, t_95
+from sevens_agents.evaluation.matches import deals_for
+from sevens_agents.evaluation.scoring import (
+    DEFAULT_GAMES,
+    Progress,
+    Result,
+    load_all,
+    score,
+    wants_correction,
+)
+from sevens_agents.evaluation.strategies import ChartRow, chart_strategy, chart_totals
+from sevens_agents.loading import rules_of
+
+FORMAT_VERSION = 1
+# Each agent's score on each deal is kept, to compare any two.
+MAX_AGENTS, MAX_GAMES = 32, 2_000_000
+CHART_GAMES = 4000  # at most, for each agent
+
+
+@dataclass(frozen=True)
+class Rating:
+    """An agent's mean return against the whole field, in which it scores 0 against itself."""
+
+    agent: str
+    rating: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One agent's rating less another's, deal by deal."""
+
+    agent: str
+    other: str
+    difference: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Match:
+    """An agent in one seat, with copies of the opponent in the others."""
+
+    agent: str
+    opponent: str
+    games: int
+    mean: float
+    low: float
+    high: float
+    luck_corrected: bool
+    raw_mean: float
+    raw_low: float
+    raw_high: float
+    win_rate: float
+    loss_rate: float
+    truncated: int
+
+    def reversed(self) -> "Match":
+        """The same two-seat games, from the other side."""
+        return dataclasses.replace(
+            self,
+            agent=self.opponent,
+            opponent=self.agent,
+            mean=0.0 - self.mean,  # never -0.0
+            low=0.0 - self.high,
+            high=0.0 - self.low,
+            raw_mean=0.0 - self.raw_mean,
+            raw_low=0.0 - self.raw_high,
+            raw_high=0.0 - self.raw_low,
+            win_rate=self.loss_rate,
+            loss_rate=self.win_rate,
+        )
+
+
+@dataclass(frozen=True)
+class Tournament:
+    """Everything is in order of rating, best first."""
+
+    rules: Rules
+    seed: int
+    greedy: bool
+    ratings: tuple[Rating, ...]
+    results: tuple[Match, ...]
+    differences: tuple[Difference, ...]
+    strategies: dict[str, list[ChartRow]]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "format_version": FORMAT_VERSION,
+            "game": self.rules.name,
+            "options": self.rules.to_dict(),
+            "seed": self.seed,
+            "greedy": self.greedy,
+            "ratings": list(map(dataclasses.asdict, self.ratings)),
+            "results": list(map(dataclasses.asdict, self.results)),
+            "differences": list(map(dataclasses.asdict, self.differences)),
+            "strategy_totals": chart_totals(self.rules),
+            "strategies": {
+                name: [row._asdict() for row in rows] for name, rows in self.strategies.items()
+            },
+        }
+
+
+def _pairings(agents: int, rules: Rules) -> list[tuple[int, int]]:
+    """With more than two seats, one against three is not the reverse of three against one."""
+    pairs = itertools.permutations(range(agents), 2)
+    return [(first, second) for first, second in pairs if first < second or rules.seats > 2]
+
+
+def games_in_all(agents: int, rules: Rules, games: int) -> int:
+    matches = agents * (agents - 1) // (2 if rules.seats == 2 else 1)
+    return matches * games + agents * min(games, CHART_GAMES)
+
+
+def tournament(
+    agents: Sequence[Any] | Mapping[str, Any],
+    rules: Rules | None = None,
+    *,
+    games: int = DEFAULT_GAMES,
+    seed: int = 0,
+    greedy: bool = False,
+    max_moves: int | None = None,
+    correct_luck: bool | None = None,
+    trust: bool = False,
+    progress: Progress | None = None,
+) -> Tournament:
+    """Play each agent against each other one. A mapping gives them names of your own.
+
+    The arguments are those of `evaluate`, but that `games` is for each match and that `greedy`
+    applies to all.
+    """
+    games = whole_number("games", games, 1, MAX_GAMES)
+    seed = whole_number("seed", seed, 0, MAX_SEED)
+    if not isinstance(agents, list | tuple | Mapping) or not 2 <= len(agents) <= MAX_AGENTS:
+        raise SevensError(f"a tournament takes 2 to {MAX_AGENTS} agents, not {brief(agents)}")
+    sources = list(agents.values() if isinstance(agents, Mapping) else agents)
+    rules = rules or next(filter(None, map(rules_of, sources)), None)
+    if rules is None:
+        raise SevensError("none of these agents knows its game: pass rules, such as state.rules")
+    players = load_all(sources, rules, trust)
+    names = _distinct(list(agents) if isinstance(agents, Mapping) else [p.name for p in players])
+    if greedy:
+        greedy_twins = {id(player): player.as_greedy() for player in players}
+        players = [greedy_twins[id(player)] for player in players]
+
+    field = _Field(names, rules.seats, deals_for(rules, games))
+    chunks: list[NDArray[np.float64]] = []
+    for first, second in _pairings(len(players), rules):
+        agent, opponent = players[first], players[second]
+        result = score(
+            *(agent, opponent, rules, games, seed),
+            max_moves=max_moves,
+            correct_luck=wants_correction(correct_luck, agent, opponent, games),
+            watch=lambda played, scores: chunks.append(scores),
+            progress=progress,
+        )
+        field.add(first, second, result, np.concatenate(chunks))
+        chunks.clear()
+
+    order = sorted(range(len(names)), key=lambda place: -field.scores[place].mean())
+    strategies, chart_games = {}, min(games, CHART_GAMES)
+    for place in order:
+        others = players[:place] + players[place + 1 :]
+        rows = chart_strategy(players[place], others, rules, chart_games, seed, max_moves)
+        strategies[names[place]] = rows
+        if progress:
+            progress(chart_games)
+    return Tournament(
+        *(rules, seed, greedy),
+        tuple(Rating(names[place], *field.estimate({place: 1})) for place in order),
+        tuple(field.matches[pair] for pair in itertools.permutations(order, 2)),
+        tuple(
+            Difference(names[first], names[second], *field.estimate({first: 1, second: -1}))
+            for first, second in itertools.combinations(order, 2)
+        ),
+        strategies,
+    )
+
+
+def _distinct(names: Sequence[object]) -> list[str]:
+    chosen: list[str] = []
+    for name in map(str, names):
+        numbered = (f"{name} ({number})" for number in itertools.count(2))
+        chosen.append(next(n for n in itertools.chain([name], numbered) if n not in chosen))
+    return chosen
+
+
+class _Field:
+    """Each agent's rating on each deal. Deals are independent, though the matches are not."""
+
+    def __init__(self, names: list[str], seats: int, deals: int) -> None:
+        self.names, self.seats = names, seats
+        self.scores = np.zeros((len(names), deals))
+        self.matches: dict[tuple[int, ...], Match] = {}
+        # For each match played: its share in each rating, and the padding of its interval.
+        self._paddings: list[tuple[dict[int, float], float]] = []
+
+    def add(self, first: int, second: int, result: Result, deals: NDArray[np.float64]) -> None:
+        figures = {field.name: getattr(result, field.name) for field in dataclasses.fields(Match)}
+        figures.update(agent=self.names[first], opponent=self.names[second])
+        match = Match(**figures)
+        self.matches[first, second] = match
+        shares = {first: 1 / len(self.names)}
+        if self.seats == 2:
+            self.matches[second, first], shares[second] = match.reversed(), -shares[first]
+        for place, share in shares.items():
+            self.scores[place] += share * deals
+        squared_error = ((match.high - match.mean) / t_95(len(deals) - 1)) ** 2
+        self._paddings.append((shares, max(squared_error - RunningMean(deals).squared_error(), 0)))
+
+    def estimate(self, signs: Mapping[int, int]) -> tuple[float, float, float]:
+        """A signed sum of ratings, and its interval."""
+        deals = RunningMean(sum(sign * self.scores[place] for place, sign in signs.items()))
+        padding = sum(
+            sum(sign * shares.get(place, 0) for place, sign in signs.items()) ** 2 * added
+            for shares, added in self._paddings
+        )
+        margin = t_95(deals.count - 1) * math.sqrt(deals.squared_error() + padding)
+        return deals.mean, deals.mean - margin, deals.mean + margin
