@@ -2,5 +2,5 @@ format_version: 1
 game: seven-and-a-half
 steps: 3_000_000
 opponents: [heuristic]
-warm_start: {teacher: heuristic, steps: 300_000}
+warm_start: {teacher: heuristic, steps: 100_000, epochs: 3}
 evaluation: {games: 4_000}

@@ -80,7 +80,7 @@ class Table:
 
     def seed(self, seed: Any, indexes: Ints | None = None) -> None:
         """Restart every stream, from one seed and each game's index, or from a seed for each."""
-        if isinstance(seed, list | tuple | range) or getattr(seed, "ndim", 0):
+        if isinstance(seed, list | tuple | range) or getattr(seed, "ndim", 0) > 0:
             if len(seed) != self.size:
                 raise SevensError(f"give one seed, or a list of {self.size}, not {brief(seed)}")
             seeds = np.array([seed_bits(one) for one in seed], np.int64)

@@ -54,7 +54,7 @@ class SevensVectorEnv(VectorEnv[Any, Any, Any]):
         reveal: bool = False,
         **options: Any,
     ) -> None:
-        self.rules = as_rules(game, options)
+        self.rules = as_rules(game, options, SevensVectorEnv)
         self._table = Table(
             self.rules,
             num_envs,
@@ -109,6 +109,7 @@ class SevensVectorEnv(VectorEnv[Any, Any, Any]):
         info = self._info(masks, np.zeros(self.num_envs, bool))
         if self._mode == AutoresetMode.SAME_STEP:
             info |= self._final_info(table.rows[:0], observations[:0], masks[:0], info)
+        self._show()
         return observations, info
 
     def step(self, actions: Any) -> tuple[Floats, Any, Flags, Flags, dict[str, Any]]:
@@ -116,6 +117,7 @@ class SevensVectorEnv(VectorEnv[Any, Any, Any]):
         info = self._info(outcome.masks, outcome.illegal)
         if self._mode == AutoresetMode.SAME_STEP:
             info |= self._final_info(*self._redeal_ended(outcome), info)
+        self._show()
         return outcome.observations, outcome.rewards, outcome.terminated, outcome.truncated, info
 
     def _play(self, actions: Any) -> Outcome:
@@ -167,6 +169,10 @@ class SevensVectorEnv(VectorEnv[Any, Any, Any]):
 
     def close_extras(self, **kwargs: Any) -> None:
         self._renderer.close()
+
+    def _show(self) -> None:
+        if self.render_mode == "human":
+            self._renderer.render(self._table, 0)
 
     def _run(self, actions: Ints, outcome: Outcome, *, acting: bool, reporting: bool) -> None:
         table = self._table

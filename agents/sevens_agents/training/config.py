@@ -65,11 +65,11 @@ class WarmStart(Settings):
 
 
 class Ppo(Settings):
-    batch_size: Whole = Field(2048, ge=2, le=2**20, description="decisions in a gradient step")
+    batch_size: Whole = Field(1024, ge=2, le=2**20, description="decisions in a gradient step")
     epochs: Whole = Field(2, ge=1, le=100, description="passes over each rollout")
-    gae_lambda: Share = Field(0.8, description="GAE's λ")
+    gae_lambda: Share = Field(0.6, description="GAE's λ")
     clip_range: Real = Field(0.2, gt=0, le=10, description="PPO's clipping")
-    entropy: Real = Field(0.01, ge=0, le=10, description="the entropy bonus at the start")
+    entropy: Real = Field(0.03, ge=0, le=10, description="the entropy bonus at the start")
     final_entropy: Real = Field(0.0, ge=0, le=10, description="and at the end")
     value_weight: Real = Field(2.0, ge=0, le=1000, description="the weight of the value loss")
 
@@ -94,6 +94,9 @@ class League(Settings):
         500_000, ge=1, le=MAX_STEPS, description="steps between snapshots and new odds"
     )
     latest_share: Share = Field(0.3, description="the share of seats taken by the present self")
+    opponents_share: Share = Field(
+        0.0, description="the share of the rest kept for `opponents`, whatever the results"
+    )
     focus: Real = Field(
         2.0, ge=0, le=20, description="how sharply the odds favour the hardest opponents"
     )
@@ -121,15 +124,15 @@ class Config(Settings):
         3_000_000, ge=1, le=MAX_STEPS, description="the learner's decisions, warm start included"
     )
     envs: Whole = Field(1024, ge=2, le=2**18, description="games played at once")
-    rollout_steps: Whole = Field(32, ge=1, le=2**16, description="steps of each game in a rollout")
+    rollout_steps: Whole = Field(16, ge=1, le=2**16, description="steps of each game in a rollout")
     opponents: Names = Field(
         ("heuristic",), min_length=1, description="agents, drawn evenly for the other seats"
     )
     self_play: Flag = Field(False, description="train against a league")
     network: tuple[Annotated[Whole, Field(ge=1, le=4096)], ...] = Field(
-        (128, 64), min_length=1, max_length=8, description="hidden layers' widths"
+        (64, 64), min_length=1, max_length=8, description="hidden layers' widths"
     )
-    learning_rate: Real = Field(1e-3, gt=0, le=1, description="Adam's; it falls evenly to 0")
+    learning_rate: Real = Field(2e-3, gt=0, le=1, description="Adam's; it falls evenly to 0")
     gamma: Share = Field(1.0, description="the discount")
     device: Annotated[str, ANY_CASE] = Field(
         "cpu",
@@ -139,11 +142,11 @@ class Config(Settings):
     threads: Annotated[Annotated[Whole, Field(ge=1, le=256)] | None, OR_NONE] = Field(
         None, description="torch's CPU threads; by default one for each core, up to 4"
     )
-    warm_start: WarmStart = WarmStart()
-    ppo: Ppo = Ppo()
-    dqn: Dqn = Dqn()
-    league: League = League()
-    evaluation: Checks = Checks()
+    warm_start: WarmStart = WarmStart.model_validate({})
+    ppo: Ppo = Ppo.model_validate({})
+    dqn: Dqn = Dqn.model_validate({})
+    league: League = League.model_validate({})
+    evaluation: Checks = Checks.model_validate({})
 
     @property
     def rules(self) -> Rules:

@@ -22,9 +22,15 @@ class League:
     """
 
     def __init__(
-        self, settings: config.League, members: Sequence[Agent], latest: NetworkAgent
+        self,
+        settings: config.League,
+        members: Sequence[Agent],
+        opponents: int,
+        latest: NetworkAgent,
     ) -> None:
+        """The first `opponents` members are the config's own opponents."""
         self._settings, self._members, self.latest = settings, list(members), latest
+        self._opponents = opponents
         self.snapshots: list[NetworkAgent] = []
         # For each player: the games it sat in, and those that the learner ended behind.
         self.results = np.zeros((len(self.players), 2))
@@ -63,4 +69,6 @@ class League:
     def _new_odds(self) -> NDArray[np.float64]:
         rates, share = self._loss_rates()[:-1], self._settings.latest_share
         weights = np.maximum((rates / rates.max()) ** self._settings.focus, FLOOR)
-        return np.append(weights / weights.sum() * (1 - share), share)
+        weights *= (1 - self._settings.opponents_share) / weights.sum()
+        weights[: self._opponents] += self._settings.opponents_share / self._opponents
+        return np.append(weights * (1 - share), share)

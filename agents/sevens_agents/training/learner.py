@@ -82,7 +82,9 @@ class Learner:
         )
         self.league = None
         if config.self_play:
-            self.league = self.env.league = League(config.league, opponents, self.agent("latest"))
+            named = len(set(config.opponents))
+            self.league = League(config.league, opponents, named, self.agent("latest"))
+            self.env.league = self.league
             self.seat_league()
         self.env.seed(derived_seed(config.seed, DEALS))
         self.show_games(self.env.reset())

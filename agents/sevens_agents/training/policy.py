@@ -51,7 +51,7 @@ class CardPolicy(MaskableActorCriticPolicy):
         if self.outcomes:
             self.outcome_table: Tensor
             self.register_buffer("outcome_table", torch.tensor(self.outcomes.table), False)
-            words = torch.block_diag(words, torch.eye(self.outcomes.size))  # type: ignore[no-untyped-call]
+            words = torch.block_diag(words, torch.eye(self.outcomes.size))
         self.register_buffer("words", words.to_sparse() if len(words) > 256 else words, False)
         self.word_net = nn.Linear(widths[-1], words.shape[1])
         self.value_net = nn.Linear(widths[-1], 1)
@@ -64,7 +64,8 @@ class CardPolicy(MaskableActorCriticPolicy):
     def actor_layers(self) -> list[tuple[Tensor, Tensor]]:
         """Weights and biases from an observation to the actions' and outcomes' logits."""
         head = self.words @ self.word_net.weight, self.words @ self.word_net.bias
-        return [*((layer.weight, layer.bias) for layer in self.trunk), head]  # type: ignore[misc]
+        trunk: Any = self.trunk
+        return [*((layer.weight, layer.bias) for layer in trunk), head]
 
     def log_odds_and_values(self, observations: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
         *trunk, head = self.actor_layers()
@@ -73,7 +74,7 @@ class CardPolicy(MaskableActorCriticPolicy):
             hidden = nn.functional.linear(hidden, weight, bias).relu_()
         logits = nn.functional.linear(hidden, *head)
         if self.outcomes:
-            logits, by_outcome = logits.split([len(self._actions), self.outcomes.size], dim=1)  # type: ignore[no-untyped-call]
+            logits, by_outcome = logits.split([len(self._actions), self.outcomes.size], dim=1)
             rows = observations[:, self.outcomes.field].argmax(dim=1)
             logits = logits + by_outcome.gather(1, self.outcome_table.index_select(0, rows))
         if masks is not None:

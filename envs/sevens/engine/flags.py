@@ -23,7 +23,7 @@ def _type(context: Any, truth: Any) -> Any:
     return types.float32(types.boolean), _lower
 
 
-_as_float: Any = intrinsic(_type) if COMPILED else float  # type: ignore[no-untyped-call]
+_as_float: Any = intrinsic(_type) if COMPILED else float
 
 
 @kernel_inline

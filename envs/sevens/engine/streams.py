@@ -25,7 +25,7 @@ CARDS, CHOICES, SEATING = 0, 1 << 60, 2 << 60
 @kernel
 def branch(key: int, position: int) -> int:
     """63 random bits for a position under a key, themselves good as a key (SplitMix64)."""
-    bits = (_word(key) + _word(position + 1) * _GOLDEN) & _WORD_MASK
+    bits = (_word(key) + (_word(position) + _word(1)) * _GOLDEN) & _WORD_MASK
     bits = ((bits ^ (bits >> _word(30))) * _FIRST_MIX) & _WORD_MASK
     bits = ((bits ^ (bits >> _word(27))) * _SECOND_MIX) & _WORD_MASK
     return _signed((bits ^ (bits >> _word(31))) >> _word(1))  # type: ignore[no-any-return]

@@ -1,0 +1,47 @@
+# Each target makes the virtual environment that it needs, from the versions in requirements/.
+PYTHON ?= python3
+RUNS ?= runs
+
+.PHONY: quickstart test test-heavy bench leaderboard
+
+quickstart: .venv/installed
+	.venv/bin/sevens train luckless-seven --out $(RUNS)/luckless-seven --resume
+	.venv/bin/sevens train seven-and-a-half --out $(RUNS)/seven-and-a-half --resume
+	.venv/bin/sevens evaluate $(RUNS)/luckless-seven
+	.venv/bin/sevens evaluate $(RUNS)/seven-and-a-half
+
+test: .venv/installed-test
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/pytest -q -n 2 --dist worksteal -m "not heavy"
+	NUMBA_BOUNDSCHECK=1 .venv/bin/pytest -q -n 2 --dist worksteal tests/games
+
+# RLlib pins the oldest Gymnasium that we support, so this also runs the envs' tests on that.
+test-heavy: .venv-heavy/installed
+	.venv-heavy/bin/pytest -q -m heavy
+	.venv-heavy/bin/pytest -q -n 2 tests/envs
+
+bench: .venv/installed-bench
+	.venv/bin/python benchmarks/run.py
+
+leaderboard: .venv/installed
+	.venv/bin/python benchmarks/leaderboard.py
+
+.venv/installed: pyproject.toml requirements/pins.txt
+	$(PYTHON) -m venv .venv
+	.venv/bin/pip install -q -c requirements/pins.txt -e .
+	touch $@
+
+.venv/installed-test: .venv/installed
+	.venv/bin/pip install -q -c requirements/pins.txt -e ".[dev,pettingzoo,open_spiel,minari]"
+	touch $@
+
+.venv/installed-bench: .venv/installed
+	.venv/bin/pip install -q -c requirements/pins.txt -e ".[bench]"
+	touch $@
+
+.venv-heavy/installed: pyproject.toml requirements/pins-heavy.txt
+	$(PYTHON) -m venv .venv-heavy
+	.venv-heavy/bin/pip install -q -c requirements/pins-heavy.txt -e ".[dev,ray,torchrl]"
+	touch $@

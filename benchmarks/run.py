@@ -1,0 +1,24 @@
+"""Print the tables of docs/performance.md: `python benchmarks/run.py [PART]...`."""
+
+import os
+import sys
+from importlib.metadata import version
+
+import commands
+import stepping
+
+PARTS = {
+    "batch": stepping.batches,
+    "single": stepping.singles,
+    "scale": stepping.scale,
+    "evaluation": commands.evaluation,
+    "training": commands.training,
+}
+PACKAGES = "numba numpy gymnasium pgx jax envpool torch stable-baselines3".split()
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(PARTS):
+        sys.exit(f"there is no part {', '.join(unknown)}; choose from {', '.join(PARTS)}")
+    print(f"{os.cpu_count()} cores;", ", ".join(f"{name} {version(name)}" for name in PACKAGES), "\n")
+    for name in sys.argv[1:] or PARTS:
+        PARTS[name]()

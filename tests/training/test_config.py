@@ -1,0 +1,127 @@
+import pytest
+
+from sevens import SevensError
+from sevens.games import GAMES
+from sevens.rules import Rules
+from sevens_agents.training.config import load_config, preset_names
+
+CLEAN = """\
+game: luckless-seven
+steps: 10000000
+self_play: true
+learning_rate: 0.001
+options:
+  pool: [+3, -3, +-3, 1&5]
+  side_deck_size: 4
+"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, *assignments, **keywords):
+        path = tmp_path / "config.yaml"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return load_config(path, assignments, **keywords)
+
+    return read
+
+
+def test_every_id_has_a_preset_and_a_champion_preset():
+    configs = {name: load_config(name) for name in preset_names()}
+    for game, ids in GAMES.items():
+        for options in ids.values():
+            fitting = [c for c in configs.values() if c.rules == Rules(game, **options)]
+            assert {config.self_play for config in fitting} == {False, True}
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [
+        b"\xef\xbb\xbf" + CLEAN.encode(),
+        CLEAN.encode("utf-16"),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", "  \n\n"),
+        CLEAN.upper(),
+        CLEAN.replace("luckless-seven", "Luckless Seven"),
+        CLEAN.replace("self_play", "Self-Play"),
+        CLEAN.replace(": ", " :\N{NO-BREAK SPACE} "),
+        CLEAN.replace("10000000", "1e7"),
+        CLEAN.replace("10000000", "10_000_000"),
+        CLEAN.replace("10000000", "'10000000'"),
+        CLEAN.replace("10000000", "010000000"),
+        CLEAN.replace("0.001", "1e-3"),
+        CLEAN.replace("true", "Yes"),
+        CLEAN.replace("+-3", "±3").replace("-3,", "\N{MINUS SIGN}3,").replace("1&5", "5 & 1"),
+        CLEAN + "ppo:\n",
+        "---\n# a comment\n" + CLEAN,
+    ],
+    ids=lambda variant: "variant",
+)
+def test_files_as_people_save_them_read_like_clean_ones(read, variant):
+    assert read(variant) == read(CLEAN)
+
+
+def test_a_resolved_config_reads_back_the_same(read):
+    for config in (read(CLEAN), load_config("seven-and-a-half", ["pack={0.5: 30, 7: 14}"])):
+        assert read(config.to_yaml()) == config
+
+
+def test_set_reaches_sections_and_options():
+    config = load_config(
+        "luckless-seven", ["ppo.epochs=7", "options.target=15", "hand_size=2", "algorithm=DQN"]
+    )
+    assert (config.ppo.epochs, config.algorithm) == (7, "dqn")
+    assert config.rules == Rules("luckless-seven", target=15, hand_size=2)
+
+
+BOMB = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(
+    f"{name}: &{name} [{', '.join([f'*{before}'] * 9)}]\n"
+    for before, name in zip("abcdefghi", "bcdefghij", strict=True)
+)
+
+
+@pytest.mark.parametrize(
+    ("content", "causes"),
+    [
+        ("", ["key: value"]),
+        ("steps: 5", ["game is missing"]),
+        ("game: luckles-seven", ["Did you mean 'luckless-seven'"]),
+        (CLEAN + "stepz: 1", ["'stepz'", "Did you mean 'steps'"]),
+        (CLEAN + "Steps: 1", ["line 8", "already given on line 2"]),
+        (CLEAN + "ppo: [1, 2\nseed: 1", ["line 9"]),
+        (CLEAN + "\tseed: 1", ["line 8"]),
+        (CLEAN + "seed: 1.5", ["seed", "whole number"]),
+        (CLEAN + "gamma: nan", ["gamma"]),
+        (CLEAN + "algorithm: ppo2", ["Did you mean 'ppo'"]),
+        (CLEAN + "  hand_size: 5", ["hand_size=5", "side_deck_size=4"]),
+        (CLEAN + "format_version: 2", ["config format version 2", "upgrade"]),
+        (CLEAN + "envs: 200000\nrollout_steps: 60000", ["rollout_steps", "limit"]),
+        (CLEAN + "seed: !!python/object/apply:os.getpid []", ["line 8", "tags"]),
+        (CLEAN + "opponents: ['os:getpid']", ["os:getpid", "--trust"]),
+        (CLEAN + "opponents: [model.zip]", ["model.zip", "--trust"]),
+        (CLEAN.encode() + b"# caf\xe9", ["line 8", "UTF-8"]),
+        (CLEAN + "#" * 300_000, ["limit"]),
+        ("a: " + "[" * 50_000, ["nesting", "limit"]),
+        (BOMB, ["limit"]),
+        ("a: &a [*a]", ["limit"]),
+    ],
+    ids=lambda value: "+".join(value) if isinstance(value, list) else "file",
+)
+def test_a_bad_config_names_the_file_and_the_cause(read, content, causes):
+    with pytest.raises(SevensError) as refusal:
+        read(content)
+    for cause in ["config.yaml", *causes]:
+        assert cause in str(refusal.value)
+
+
+def test_code_is_allowed_when_trusted_or_typed(read):
+    assert read(CLEAN + "opponents: ['os:getpid']", trust=True).opponents == ("os:getpid",)
+    assert read(CLEAN, "opponents=os:getpid").opponents == ("os:getpid",)
+
+
+def test_a_missing_config_suggests_a_preset(cli, tmp_path):
+    status, _, err = cli("train", "luckless-sevn", "--out", tmp_path / "run")
+    assert status == 2
+    assert "Did you mean 'luckless-seven'" in err
+    assert not (tmp_path / "run").exists()

@@ -1,0 +1,175 @@
+import csv
+import json
+
+import numpy as np
+import pytest
+import torch
+from sb3_contrib.common.maskable.distributions import MaskableCategorical
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import sevens
+import sevens_agents
+from sevens_agents.training.config import League as LeagueSettings
+from sevens_agents.training.config import load_config
+from sevens_agents.training.league import League
+from sevens_agents.training.learner import Learner
+
+TINY = ["envs=64", "rollout_steps=8", "threads=1", "evaluation.games=200", "warm_start.steps=512"]
+
+
+def train(cli, out, *settings, preset="luckless-seven", steps=2048, flags=()):
+    sets = [word for setting in (*TINY, *settings) for word in ("--set", setting)]
+    return cli("train", preset, "--out", out, "--steps", steps, *sets, *flags)
+
+
+def trained(preset, *settings):
+    learner = Learner(load_config(preset, ["threads=1", *settings]))
+    while not learner.finished:
+        learner.advance()
+    return learner
+
+
+def test_a_run_folder_holds_all_that_it_promises(cli, tmp_path):
+    run = tmp_path / "run"
+    assert train(cli, run, "evaluation.every=1024", "target=15", flags=["--seed", 7]).status == 0
+    manifest = json.loads((run / "run.json").read_text())
+    assert (manifest["seed"], manifest["versions"]["torch"]) == (7, torch.__version__)
+    assert load_config(run / "config.yaml").model_dump(mode="json") == manifest["config"]
+    assert (run / "curve.png").read_bytes().startswith(b"\x89PNG")
+
+    with (run / "progress.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    assert [int(row["step"]) for row in rows] == [512, 1024, 2048]
+    events = EventAccumulator(str(run / "tensorboard")).Reload().Scalars("eval/score")
+    assert [e.value for e in events] == pytest.approx([float(r["eval/score"]) for r in rows])
+
+    best_row = max(reversed(rows), key=lambda row: float(row["eval/score"]))
+    best = sevens_agents.load(run)
+    assert best.training["steps"] == int(best_row["step"])
+    assert best.rules == sevens.Rules("luckless-seven", target=15)
+    assert sevens_agents.load(run / "last.safetensors").training["steps"] == 2048
+
+
+def test_nothing_is_overwritten(cli, tmp_path):
+    run, notes = tmp_path / "run", tmp_path / "notes"
+    train(cli, run)
+    notes.mkdir()
+    (notes / "mine.txt").write_text("keep")
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+    for out, cause in ((run, "--resume"), (notes, "not empty"), (notes / "mine.txt", "is a file")):
+        status, _, err = train(cli, out)
+        assert status == 2
+        assert cause in err
+    status, _, err = train(cli, run, "ppo.epochs=9", "target=12", flags=["--resume"])
+    assert status == 2
+    assert "ppo.epochs was" in err
+    assert "options.target was 20 and is now 12" in err
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ("opponents=heurstic", "Did you mean 'heuristic'"),
+        ("evaluation.against=nobody", "nobody"),
+        pytest.param(
+            "device=cuda",
+            "no CUDA",
+            marks=pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU"),
+        ),
+    ],
+)
+def test_a_run_that_cannot_start_leaves_no_folder(cli, tmp_path, setting, cause):
+    status, _, err = train(cli, tmp_path / "run", setting)
+    assert status == 2
+    assert cause in err
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("algorithm", ["maskable_ppo", "ppo", "dqn"])
+def test_the_exported_agent_is_the_models_policy(algorithm):
+    learner = trained("seven-and-a-half", *TINY, f"algorithm={algorithm}", "steps=2048")
+    games = sevens.new_batch("seven-and-a-half", 32, seed=0)
+    observations, everything = torch.as_tensor(games.observation), np.ones_like(games.mask)
+    policy = learner.model.policy
+    with torch.no_grad():
+        if algorithm == "dqn":
+            expected = np.eye(everything.shape[1])[policy.q_net(observations).argmax(dim=1)]
+        elif algorithm == "ppo":
+            expected = policy.get_distribution(observations).distribution.probs.numpy()
+        else:
+            expected = policy.log_odds_and_values(observations, None)[0].exp().numpy()
+    agent = learner.agent("pupil")
+    assert agent.action_probabilities(games.observation, everything) == pytest.approx(expected, abs=1e-5)
+    masked = agent.action_probabilities(games.observation, games.mask)
+    assert masked.sum(axis=1) == pytest.approx(1, abs=1e-5)
+    assert not masked[games.mask == 0].any()
+
+
+def test_the_quick_distribution_agrees_with_sb3s():
+    policy = trained("luckless-seven", *TINY, "steps=2048").model.policy
+    games = sevens.new_batch("luckless-seven", 4096, seed=0)
+    observations = torch.as_tensor(games.observation)
+    with torch.no_grad():
+        theirs = MaskableCategorical(logits=policy.log_odds_and_values(observations, None)[0], masks=games.mask)
+        actions, _, sampled = policy(observations, action_masks=games.mask)
+        _, log_odds, entropy = policy.evaluate_actions(observations, actions, torch.as_tensor(games.mask))
+    assert games.mask[np.arange(4096), actions].all()
+    for ours in (sampled, log_odds):
+        assert ours.numpy() == pytest.approx(theirs.log_prob(actions).numpy(), abs=1e-4)
+    assert entropy.numpy() == pytest.approx(theirs.entropy().numpy(), abs=1e-4)
+    assert float(log_odds.mean()) == pytest.approx(-float(entropy.mean()), abs=0.05)
+
+
+def test_a_seed_fixes_the_run():
+    first, again, other = (
+        trained("luckless-seven", *TINY, "steps=2048", f"seed={seed}").agent("a").layers[0][0]
+        for seed in (1, 1, 2)
+    )
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
+
+
+@pytest.mark.parametrize(
+    ("settings", "opponent", "level"),
+    [
+        ("steps=250000 warm_start.steps=100000", "threshold", 0.7),
+        ("steps=150000 warm_start.steps=0 hand_size=0 opponents=random", "random", 0.6),
+        ("steps=150000 warm_start.steps=0 hand_size=0 opponents=random algorithm=ppo", "random", 0.5),
+        ("steps=60000 hand_size=0 opponents=random algorithm=dqn dqn.target_update=2000", "random", 0.4),
+    ],
+)
+def test_a_short_run_reaches_a_level(settings, opponent, level):
+    learner = trained("luckless-seven", "envs=256", "rollout_steps=16", *settings.split())
+    (result,) = sevens_agents.evaluate(learner.agent("pupil"), against=[opponent], games=4000)
+    assert result.low > level
+
+
+def test_self_play_meets_every_member_from_every_seat():
+    learner = trained(
+        "seven-and-a-half",
+        *TINY,
+        "steps=6144",
+        "self_play=yes",
+        "league.snapshot_every=1024",
+        "league.snapshots=2",
+    )
+    names = [player.name for player in learner.league.players]
+    assert names[:4] == ["heuristic", "random", "threshold", "expert"]
+    assert [name.split()[0] for name in names[4:]] == ["step", "step", "latest"]
+    assert (learner.league.results[:4, 0] > 0).all()
+    assert set(learner.env.envs.seats) == {0, 1, 2, 3}
+
+
+def test_the_league_favours_the_hardest_and_drops_the_easiest_snapshot():
+    league = League(LeagueSettings(snapshots=2, latest_share=0.25), ["easy", "hard"], 1, "latest")
+    league.add_snapshot("strong")
+    league.add_snapshot("weak")
+    opponents = np.repeat([0, 1, 2, 3], 500)
+    seats = np.column_stack([np.full(2000, -1), opponents])
+    league.record(seats, np.where(np.isin(opponents, [1, 2]), -1.0, 1.0))
+    league.add_snapshot("new")
+    odds = dict(zip(league.players, league.odds, strict=True))
+    assert list(odds) == ["easy", "hard", "strong", "new", "latest"]
+    assert odds["hard"] > odds["new"] > odds["easy"] > 0
+    assert (odds["latest"], sum(odds.values())) == pytest.approx((0.25, 1))
