@@ -50,7 +50,7 @@ class Rules:
         """Where each named field lies in an observation."""
         return dict(self._engine.layout.slices)
 
-    def observation_space(self) -> spaces.Box:
+    def observation_space(self) -> "spaces.Box[np.float32]":
         return spaces.Box(*self._engine.layout.bounds(), dtype=np.float32)
 
     def action_space(self) -> "spaces.Discrete[np.int64]":
