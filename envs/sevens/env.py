@@ -54,6 +54,8 @@ class SevensEnv(gymnasium.Env[Floats, Any]):
 
     def game_state(self) -> State:
         """The game so far, hidden cards included, as a `State` of its own."""
+        if not self._table.dealt:
+            raise ResetNeeded("there is no game yet: call reset() before game_state()")
         return self._table.state(0)
 
     def set_opponent(self, opponent: Any, weights: Sequence[float] | None = None) -> None:
