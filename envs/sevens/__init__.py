@@ -13,7 +13,7 @@ from sevens.errors import SevensError
 from sevens.games import GAMES
 
 if TYPE_CHECKING:
-    from sevens.adapters import sb3_vec_env
+    from sevens.adapters import open_spiel_game, pettingzoo_env, rllib_env, sb3_vec_env, torchrl_env
     from sevens.batch import Batch, new_batch
     from sevens.rules import Rules
     from sevens.state import State, new_game
@@ -28,7 +28,11 @@ __all__ = [
     "State",
     "new_batch",
     "new_game",
+    "open_spiel_game",
+    "pettingzoo_env",
+    "rllib_env",
     "sb3_vec_env",
+    "torchrl_env",
 ]
 
 _HOMES = {
@@ -37,7 +41,11 @@ _HOMES = {
     "Rules": "rules",
     "State": "state",
     "new_game": "state",
+    "open_spiel_game": "adapters",
+    "pettingzoo_env": "adapters",
+    "rllib_env": "adapters",
     "sb3_vec_env": "adapters",
+    "torchrl_env": "adapters",
 }
 
 

@@ -1,15 +1,68 @@
 """The games in other libraries' shapes. Each library is imported only when asked for."""
 
+import importlib.util
 from typing import TYPE_CHECKING, Any
 
+import gymnasium
+
+from sevens.errors import SevensError
+
 if TYPE_CHECKING:
+    from sevens.adapters.open_spiel import SevensGame
+    from sevens.adapters.pettingzoo import SevensAECEnv
+    from sevens.adapters.rllib import MaskInObservation
     from sevens.adapters.sb3 import SevensVecEnv
+    from sevens.rules import Rules
+
+
+class MissingExtraError(SevensError, ImportError):
+    """An optional library is not installed."""
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    """Say how to install an extra, if it or one of the further modules is missing."""
+    for module in (extra, *modules):
+        if importlib.util.find_spec(module) is None:
+            raise MissingExtraError(
+                f"this needs {module}, which is not installed: "
+                f'in your clone of sevens-rl, run pip install ".[{extra}]"'
+            )
 
 
 def sb3_vec_env(env_id: str, num_envs: int, /, **arguments: Any) -> "SevensVecEnv":
     """The native batch as a Stable-Baselines3 `VecEnv`. It takes `make_vec`'s arguments."""
-    import gymnasium
-
     from sevens.adapters.sb3 import SevensVecEnv
 
     return SevensVecEnv(gymnasium.make_vec(env_id, num_envs, **arguments))
+
+
+def pettingzoo_env(game: "str | Rules", /, **arguments: Any) -> "SevensAECEnv":
+    """A turn-based PettingZoo env in which every seat is yours."""
+    require_extra("pettingzoo")
+    from sevens.adapters.pettingzoo import SevensAECEnv
+
+    return SevensAECEnv(game, **arguments)
+
+
+def open_spiel_game(game: "str | Rules", /, **options: Any) -> "SevensGame":
+    """An OpenSpiel game. The first call registers every game with `pyspiel.load_game`."""
+    require_extra("open_spiel")
+    from sevens.adapters.open_spiel import load_game
+    from sevens.rules import as_rules
+
+    return load_game(as_rules(game, options))
+
+
+def torchrl_env(env_id: str, num_envs: int, /, **arguments: Any) -> Any:
+    """The native batch as a TorchRL env with an `action_mask`. It takes `make_vec`'s arguments."""
+    require_extra("torchrl")
+    from sevens.adapters.torchrl import masked_env
+
+    return masked_env(gymnasium.make_vec(env_id, num_envs, **arguments))
+
+
+def rllib_env(env_id: str, /, **arguments: Any) -> "MaskInObservation":
+    """A Gymnasium env with the mask where RLlib looks for it. It takes `make`'s arguments."""
+    from sevens.adapters.rllib import MaskInObservation
+
+    return MaskInObservation(gymnasium.make(env_id, **arguments))

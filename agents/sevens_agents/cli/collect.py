@@ -1,0 +1,52 @@
+"""`sevens collect`."""
+
+from typing import Annotated
+
+import typer
+
+from sevens_agents.cli import common
+
+
+def command(
+    agent: Annotated[str, typer.Argument(help=common.AGENT_HELP)],
+    dataset: Annotated[
+        str,
+        typer.Argument(
+            help="A new Minari id, such as sevens/heuristic-v0. "
+            "It is kept under MINARI_DATASETS_PATH, or ~/.minari/datasets."
+        ),
+    ],
+    game: common.GameOption = None,
+    assignments: common.SetOption = None,
+    against: Annotated[
+        str, typer.Option(metavar="AGENT", help="Who plays the other seats.")
+    ] = "heuristic",
+    games: Annotated[int, common.count_option("--games", "Episodes to write.")] = 1000,
+    seed: common.SeedOption = 0,
+    max_moves: Annotated[
+        int | None, common.count_option("--max-moves", "Stop a game after this many decisions.")
+    ] = None,
+    trust: common.TrustOption = False,
+) -> None:
+    """Write an agent's games as a Minari data set, with action masks."""
+    from sevens_agents.datasets import collect
+
+    rules = common.choose_rules(game, assignments, [agent, against])
+    with common.progress_bar("collecting", games) as advance:
+        collected = collect(
+            agent,
+            rules,
+            dataset,
+            against=against,
+            games=games,
+            seed=seed,
+            max_moves=max_moves,
+            trust=trust,
+            progress=advance,
+        )
+    stopped = f", {collected.truncated:,} stopped at the move limit" * bool(collected.truncated)
+    print(
+        f"Wrote {collected.episodes:,} episodes ({collected.steps:,} steps, mean return "
+        f"{collected.mean_return:+.3f}{stopped}) to {common.plain(collected.path)}"
+    )
+    print(f'Load it with: minari.load_dataset("{dataset}")')

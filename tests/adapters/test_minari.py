@@ -1,0 +1,133 @@
+import numpy as np
+import pytest
+
+import sevens
+import sevens_agents
+from sevens_agents.datasets import collect
+
+minari = pytest.importorskip("minari")
+
+LUCKLESS = "--game", "luckless-seven"
+
+
+@pytest.fixture(autouse=True)
+def root(tmp_path, monkeypatch):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path / "sets"))
+    return tmp_path / "sets"
+
+
+def assert_replays(dataset, env):
+    """Each episode is what the env gives for its seed and actions."""
+    about = dataset.storage.get_episode_metadata(dataset.episode_indices)
+    for episode, metadata in zip(dataset.iterate_episodes(), list(about), strict=True):
+        observation, info = env.reset(seed=metadata["seed"])
+        views, outcomes = [(observation, info["action_mask"])], []
+        for action in episode.actions:
+            observation, *outcome, info = env.step(action)
+            views.append((observation, info["action_mask"]))
+            outcomes.append(outcome)
+        stored = np.transpose([episode.rewards, episode.terminations, episode.truncations])
+        assert np.array_equal(stored, outcomes)
+        assert np.array_equal(episode.observations, [view[0] for view in views])
+        assert np.array_equal(episode.infos["action_mask"], [view[1] for view in views])
+        assert episode.terminations[-1] != episode.truncations[-1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "env_id"),
+    [
+        (("heuristic", *LUCKLESS, "--against", "threshold"), "LucklessSeven"),
+        (("random", *LUCKLESS, "--set", "deck=draft", "--set", "target=15"), "LucklessSevenDraft"),
+        (("random", "--game", "seven-and-a-half", "--against", "random"), "SevenAndAHalf"),
+        (("heuristic", "--game", "seven-and-a-half", "--set", "pack={3: 22, 4: 22}"), "SevenAnd"),
+    ],
+)
+def test_minari_loads_it_back_and_it_replays_in_the_env(cli, arguments, env_id):
+    outcome = cli("collect", arguments[0], "sevens/a/games-v0", *arguments[1:], "--games", 12)
+    assert outcome.status == 0, outcome.err
+    dataset = minari.load_dataset("sevens/a/games-v0")
+    assert list(minari.list_local_datasets()) == ["sevens/a/games-v0"]
+    assert dataset.total_episodes == 12
+    assert f"{dataset.total_steps:,} steps" in outcome.out
+    assert dataset.env_spec.name.startswith(env_id)
+    assert_replays(dataset, dataset.recover_environment(illegal="raise"))
+
+
+def test_the_actions_are_the_agents():
+    rules = sevens.Rules("luckless-seven")
+    collect("heuristic", rules, "games-v0", games=5)
+    dataset, agent = minari.load_dataset("games-v0"), sevens_agents.load("heuristic")
+    env, rng = dataset.recover_environment().unwrapped, np.random.default_rng(0)
+    for index, about in enumerate(list(dataset.storage.get_episode_metadata(range(5)))):
+        env.reset(seed=about["seed"])
+        for action in dataset[index].actions:
+            assert rules.actions[action] == agent.choose(env.game_state(), rng)
+            env.step(action)
+
+
+def test_games_that_end_before_the_agent_moves_are_kept():
+    collect("threshold", sevens.Rules("seven-and-a-half", max_duels=1), "games-v0", games=20)
+    dataset = minari.load_dataset("games-v0")
+    assert sum(e.infos["action_mask"][0].sum() == 1 and len(e) == 1 for e in dataset) >= 5
+    assert_replays(dataset, dataset.recover_environment(illegal="raise"))
+
+
+def test_a_move_limit_is_a_truncation(cli):
+    outcome = cli("collect", "random", "games-v0", *LUCKLESS, "--games", 6, "--max-moves", 5)
+    assert "6 stopped at the move limit" in outcome.out
+    dataset = minari.load_dataset("games-v0")
+    assert not any(episode.terminations.any() for episode in dataset)
+    assert_replays(dataset, dataset.recover_environment())
+
+
+class FirstMove:
+    def choose(self, state, rng):
+        return state.legal_moves()[0]
+
+
+def last_action(observations, masks, rng):
+    return masks.shape[1] - 1 - masks[:, ::-1].argmax(axis=1)
+
+
+def test_any_agent_can_play_and_recovery_asks_for_its_opponent():
+    collect(FirstMove(), sevens.Rules("luckless-seven"), "games-v0", against=last_action, games=3)
+    dataset = minari.load_dataset("games-v0")
+    with pytest.raises(sevens.SevensError, match="last_action"):
+        dataset.recover_environment()
+    assert_replays(dataset, dataset.recover_environment(opponent=last_action))
+
+
+def test_a_seed_fixes_the_games_and_neighbouring_seeds_share_none(monkeypatch):
+    def games(name, seed):
+        collect("random", sevens.Rules("luckless-seven"), name, games=10, seed=seed)
+        return [episode.observations.tobytes() for episode in minari.load_dataset(name)]
+
+    first = games("first-v0", 1)
+    monkeypatch.setattr("sevens_agents.datasets.GAMES_AT_ONCE", 3)
+    assert games("again-v0", 1) == first
+    assert len({*first, *games("other-v0", 2)}) == 20
+
+
+def test_it_never_overwrites(cli, root):
+    assert cli("collect", "random", "games-v0", *LUCKLESS, "--games", 2).status == 0
+    before = {path: path.read_bytes() for path in root.rglob("*.*")}
+    outcome = cli("collect", "heuristic", "games-v0", *LUCKLESS)
+    assert outcome.status == 2
+    assert "already" in outcome.err
+    assert {path: path.read_bytes() for path in root.rglob("*.*")} == before
+
+
+def test_a_failure_midway_leaves_nothing(root):
+    def interrupt(games):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        collect("random", sevens.Rules("luckless-seven"), "a/b/c-v0", games=2, progress=interrupt)
+    assert not list(root.iterdir())
+
+
+@pytest.mark.parametrize("name", ["games", "../games-v0", "/games-v0", "a b-v0", "", "a" * 300])
+def test_a_bad_id_is_refused(cli, name):
+    outcome = cli("collect", "random", name, *LUCKLESS)
+    assert outcome.status == 2
+    assert "NAME-vN" in outcome.err
