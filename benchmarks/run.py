@@ -19,6 +19,8 @@ PACKAGES = "numba numpy gymnasium pgx jax envpool torch stable-baselines3".split
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(PARTS):
         sys.exit(f"there is no part {', '.join(unknown)}; choose from {', '.join(PARTS)}")
-    print(f"{os.cpu_count()} cores;", ", ".join(f"{name} {version(name)}" for name in PACKAGES), "\n")
+    print(
+        f"{os.cpu_count()} cores;", ", ".join(f"{name} {version(name)}" for name in PACKAGES), "\n"
+    )
     for name in sys.argv[1:] or PARTS:
         PARTS[name]()

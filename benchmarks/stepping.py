@@ -109,7 +109,11 @@ def compare(ours: dict, peers: dict, unit: float, unit_name: str) -> None:
     samples = in_turns({name: rate(work) for name, work in (ours | peers).items()})
     fastest = max(peers, key=lambda peer: Spread.of(samples[peer]).median)
     rows = [
-        [name, f"{Spread.of([s / unit for s in rates]):.2f}", f"{ratio(rates, samples[fastest]):.1f}"]
+        [
+            name,
+            f"{Spread.of([s / unit for s in rates]):.2f}",
+            f"{ratio(rates, samples[fastest]):.1f}",
+        ]
         for name, rates in samples.items()
     ]
     print_table(["env", f"{unit_name} steps a second", f"times {fastest}"], rows)

@@ -1,4 +1,4 @@
-"""Rewrite the tables in the game pages, and the playthrough files: `python docs/generate.py`.
+"""Rewrite the tables in the game and training pages, and the playthrough files: `python docs/generate.py`.
 
 The tests fail while either differs from what this script would write. A changed playthrough
 means that what an id teaches has changed: once the id is released, raise its version instead.
@@ -15,14 +15,18 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+import yaml
 
 import sevens
 from sevens.games import GAMES
 from sevens.rules import engine_of
+from sevens_agents.training.config import Config
 
 ROOT = Path(__file__).resolve().parent.parent
 BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 OPPONENTS = ["random", "threshold", "heuristic"]
+PAGES = (*GAMES, "training")
+NO_DEFAULT = ("game", "options")
 WIDE_GAMES, WIDE_STEPS = 64, 150
 
 
@@ -100,7 +104,24 @@ def actions_table(game: str) -> str:
     return table(["action", "name", "meaning"], rows)
 
 
+def config_table(page: str) -> str:
+    rows = []
+    for name, field in Config.model_fields.items():
+        section = getattr(type(field.default), "model_fields", None)
+        keys = (
+            {f"{name}.{key}": inner for key, inner in section.items()} if section else {name: field}
+        )
+        for key, each in keys.items():
+            plain = list(each.default) if isinstance(each.default, tuple) else each.default
+            shown = (
+                yaml.safe_dump([plain], default_flow_style=True) if name not in NO_DEFAULT else ""
+            )
+            rows.append((f"`{key}`", shown and f"`{shown.strip()[1:-1]}`", each.description))
+    return table(["key", "default", "meaning"], rows)
+
+
 TABLES = {
+    "config": config_table,
     "ids": ids_table,
     "options": options_table,
     "observation": observation_table,
@@ -190,13 +211,15 @@ def playthrough_path(env_id: str) -> Path:
 
 
 def main() -> None:
-    for game, ids in GAMES.items():
-        texts = {playthrough_path(env_id): playthrough(env_id) for env_id in ids}
-        texts[page_path(game)] = page(game, page_path(game).read_text(encoding="utf-8"))
-        for path, text in texts.items():
-            if not path.exists() or path.read_text(encoding="utf-8") != text:
-                path.write_text(text, encoding="utf-8", newline="\n")
-                print(f"wrote {path.relative_to(ROOT)}")
+    texts = {
+        playthrough_path(env_id): playthrough(env_id) for ids in GAMES.values() for env_id in ids
+    }
+    for name in PAGES:
+        texts[page_path(name)] = page(name, page_path(name).read_text(encoding="utf-8"))
+    for path, text in texts.items():
+        if not path.exists() or path.read_text(encoding="utf-8") != text:
+            path.write_text(text, encoding="utf-8", newline="\n")
+            print(f"wrote {path.relative_to(ROOT)}")
 
 
 if __name__ == "__main__":

@@ -116,12 +116,14 @@ def _built_in(name: str, rules: Rules | None) -> Agent:
 
 
 def _champion(rules: Rules) -> Agent:
-    """The shipped champion that fits the rules and was trained on the nearest ones."""
-    champions = [read_agent(path, "champion") for path in sorted(PRETRAINED.glob("*.safetensors"))]
-    return min(
-        (champion for champion in champions if champion.rules.name == rules.name),
-        key=lambda champion: len(differing_options(champion.rules, rules)),
-    )
+    """The shipped champion that was trained on the nearest rules."""
+    paths = sorted(PRETRAINED.glob(f"{rules.name}*.safetensors"))
+    champions = [read_agent(path, "champion") for path in paths]
+    return min(champions, key=lambda champion: _distance(champion.rules, rules))
+
+
+def _distance(first: Rules, second: Rules) -> tuple[bool, int]:
+    return first.actions != second.actions, len(differing_options(first, second))
 
 
 def _import(name: str) -> Any:

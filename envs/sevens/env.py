@@ -18,7 +18,7 @@ from sevens.validation import whole_number
 _NEW_EPISODE = 0  # the kernel ignores the action of a game whose end it has reported
 
 
-class SevensEnv(gymnasium.Env[Floats, Any]):
+class SevensEnv(gymnasium.Env[Any, Any]):
     """Make it with `gymnasium.make`; docs/environments.md describes the arguments."""
 
     metadata = METADATA
@@ -54,8 +54,6 @@ class SevensEnv(gymnasium.Env[Floats, Any]):
 
     def game_state(self) -> State:
         """The game so far, hidden cards included, as a `State` of its own."""
-        if not self._table.dealt:
-            raise ResetNeeded("there is no game yet: call reset() before game_state()")
         return self._table.state(0)
 
     def set_opponent(self, opponent: Any, weights: Sequence[float] | None = None) -> None:

@@ -27,5 +27,13 @@ def test_no_id_on_file_has_been_dropped():
 @pytest.mark.parametrize("game", GAMES)
 def test_a_games_page_has_every_table_up_to_date(game):
     text = generate.page_path(game).read_text(encoding="utf-8")
-    assert {block[2] for block in generate.BLOCK.finditer(text)} == set(generate.TABLES)
+    assert {block[2] for block in generate.BLOCK.finditer(text)} == set(generate.TABLES) - {
+        "config"
+    }
     assert generate.page(game, text).splitlines() == text.splitlines(), ADVICE
+
+
+def test_the_training_page_lists_every_key():
+    text = generate.page_path("training").read_text(encoding="utf-8")
+    assert "`ppo.entropy`" in text
+    assert generate.page("training", text).splitlines() == text.splitlines(), ADVICE

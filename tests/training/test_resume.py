@@ -29,7 +29,9 @@ evaluation: {every: 2048, games: 100}
 
 def start(config, out, **keywords):
     command = [sys.executable, "-m", "sevens_agents", "train", config, "--out", out, "--resume"]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **keywords)
+    return subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **keywords
+    )
 
 
 def wait_for_evaluations(process, count):
@@ -81,7 +83,9 @@ def test_a_run_broken_in_every_way_ends_like_an_unbroken_one(cli, tmp_path):
     # A limit on file size fails a write halfway, as a full disk does.
     whole = (run / "checkpoint.safetensors").read_bytes()
     limit = (len(whole) * 2 // 3,) * 2
-    with start(config, run, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit)) as process:
+    with start(
+        config, run, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit)
+    ) as process:
         _, err = process.communicate()
     assert process.returncode == 2
     assert "cannot write" in err
@@ -108,7 +112,9 @@ def train_until(config, out, step):
         train(config, out, progress=crash)
 
 
-SMALL = "steps=4096 envs=64 rollout_steps=8 threads=1 evaluation.every=512 evaluation.games=40".split()
+SMALL = (
+    "steps=4096 envs=64 rollout_steps=8 threads=1 evaluation.every=512 evaluation.games=40".split()
+)
 
 
 @pytest.mark.parametrize(("algorithm", "step"), [("maskable_ppo", 600), ("ppo", 3000)])

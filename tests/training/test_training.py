@@ -100,7 +100,9 @@ def test_the_exported_agent_is_the_models_policy(algorithm):
         else:
             expected = policy.log_odds_and_values(observations, None)[0].exp().numpy()
     agent = learner.agent("pupil")
-    assert agent.action_probabilities(games.observation, everything) == pytest.approx(expected, abs=1e-5)
+    assert agent.action_probabilities(games.observation, everything) == pytest.approx(
+        expected, abs=1e-5
+    )
     masked = agent.action_probabilities(games.observation, games.mask)
     assert masked.sum(axis=1) == pytest.approx(1, abs=1e-5)
     assert not masked[games.mask == 0].any()
@@ -111,9 +113,13 @@ def test_the_quick_distribution_agrees_with_sb3s():
     games = sevens.new_batch("luckless-seven", 4096, seed=0)
     observations = torch.as_tensor(games.observation)
     with torch.no_grad():
-        theirs = MaskableCategorical(logits=policy.log_odds_and_values(observations, None)[0], masks=games.mask)
+        theirs = MaskableCategorical(
+            logits=policy.log_odds_and_values(observations, None)[0], masks=games.mask
+        )
         actions, _, sampled = policy(observations, action_masks=games.mask)
-        _, log_odds, entropy = policy.evaluate_actions(observations, actions, torch.as_tensor(games.mask))
+        _, log_odds, entropy = policy.evaluate_actions(
+            observations, actions, torch.as_tensor(games.mask)
+        )
     assert games.mask[np.arange(4096), actions].all()
     for ours in (sampled, log_odds):
         assert ours.numpy() == pytest.approx(theirs.log_prob(actions).numpy(), abs=1e-4)
@@ -135,8 +141,16 @@ def test_a_seed_fixes_the_run():
     [
         ("steps=250000 warm_start.steps=100000", "threshold", 0.7),
         ("steps=150000 warm_start.steps=0 hand_size=0 opponents=random", "random", 0.6),
-        ("steps=150000 warm_start.steps=0 hand_size=0 opponents=random algorithm=ppo", "random", 0.5),
-        ("steps=60000 hand_size=0 opponents=random algorithm=dqn dqn.target_update=2000", "random", 0.4),
+        (
+            "steps=150000 warm_start.steps=0 hand_size=0 opponents=random algorithm=ppo",
+            "random",
+            0.5,
+        ),
+        (
+            "steps=60000 hand_size=0 opponents=random algorithm=dqn dqn.target_update=2000",
+            "random",
+            0.4,
+        ),
     ],
 )
 def test_a_short_run_reaches_a_level(settings, opponent, level):

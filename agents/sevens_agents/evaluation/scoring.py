@@ -230,7 +230,7 @@ def score(
         win_rate=counts["games_won"] / counts["games"],
         loss_rate=counts["games_lost"] / counts["games"],
         truncated=counts["truncated"],
-        statistics={s.name: rate(s.count, s.per) for s in engine_of(rules).game.STATISTICS},
+        statistics={s.name: rate(s.tally, s.per) for s in engine_of(rules).game.STATISTICS},
         luck_corrected=meter is not None,
         raw_mean=raw.mean,
         raw_low=raw_low,

@@ -50,7 +50,7 @@ class Statistic(NamedTuple):
 
     name: str
     label: str
-    count: str
+    tally: str
     per: str | None = None
     percent: bool = True
 

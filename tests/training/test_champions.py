@@ -1,0 +1,64 @@
+import subprocess
+import sys
+
+import pytest
+from scripts import luckless_seven, seven_and_a_half
+
+import sevens
+import sevens_agents
+from sevens.games import GAMES
+from sevens_agents.loading import PRETRAINED
+from sevens_agents.training.config import load_config
+
+SCRIPTS = {"luckless-seven": luckless_seven.scripts, "seven-and-a-half": seven_and_a_half.scripts}
+VARIANTS = {
+    "-".join([game, *options.values()]): sevens.Rules(game, **options)
+    for game, ids in GAMES.items()
+    for options in ids.values()
+}
+every_id = pytest.mark.parametrize("name", VARIANTS)
+
+
+@every_id
+def test_each_id_has_a_small_champion_from_its_preset(name):
+    champion, preset = (
+        sevens_agents.load("champion", VARIANTS[name]),
+        load_config(f"{name}-champion"),
+    )
+    assert champion.rules == preset.rules == VARIANTS[name]
+    assert champion.training["seed"] == preset.seed
+    assert tuple(len(biases) for _, biases in champion.layers[:-1]) == preset.network
+    assert (PRETRAINED / f"{name}.safetensors").stat().st_size < 2_000_000
+
+
+@every_id
+def test_a_champion_beats_the_baselines_and_scripts_that_it_never_met(name):
+    rules = VARIANTS[name]
+    against = ["random", "threshold", "heuristic", *SCRIPTS[rules.name](rules).values()]
+    results = sevens_agents.evaluate(
+        "champion", rules, against=against, games=4000, correct_luck=False
+    )
+    assert all(result.low > 0 for result in results), results
+
+
+@every_id
+def test_a_champion_beats_the_expert(name):
+    games = 100_000 if name.startswith("luckless") else 10_000
+    (result,) = sevens_agents.evaluate("champion", VARIANTS[name], against="expert", games=games)
+    assert result.low > 0
+
+
+def test_a_champion_says_when_the_rules_are_not_its_own():
+    with pytest.warns(UserWarning, match="target=20"):
+        sevens_agents.load("champion", sevens.Rules("luckless-seven", target=21))
+    with pytest.raises(ValueError, match="seats=4"):
+        sevens_agents.load("champion", sevens.Rules("seven-and-a-half", seats=5))
+
+
+def test_playing_a_champion_loads_no_torch():
+    script = (
+        "import sys, sevens, sevens_agents;"
+        "sevens_agents.evaluate('champion', sevens.Rules('luckless-seven'), games=2);"
+        "sys.exit('torch' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
