@@ -58,7 +58,7 @@ with event.install_recorder("numba:compile") as compiles:
             if trace[-1]:
                 env.reset()
         state = env.game_state().resample(0, rng)
-        trace += [state.observe(0), state.returns(), len(state.legal_moves())]
+        trace += [state.observe(0), state.returns(), state.action_mask(0)]
         print(state.history(), state.render())
 np.save(sys.argv[1], np.concatenate([np.ravel(part).astype(float) for part in trace]))
 print(len(compiles.buffer), "compile events", file=sys.stderr)
