@@ -1,4 +1,4 @@
-"""Rewrite the tables in the game and training pages, and the playthrough files: `python docs/generate.py`.
+"""Rewrite the docs' tables and the playthrough files: `python docs/generate.py`.
 
 The tests fail while either differs from what this script would write. A changed playthrough
 means that what an id teaches has changed: once the id is released, raise its version instead.
