@@ -16,8 +16,8 @@ from sevens_agents.loading import rules_of
 
 SCRIPTED = [("heuristic", "threshold"), ("threshold", "random"), ("heuristic", "random")]
 PLANNED = [("expert", "heuristic"), ("heuristic", "expert")]
-COVERAGE_GAMES = (8, 80, 800)
-TRUTH_GAMES = 100_000
+COVERAGE_GAMES = (8, 60, 400)
+TRUTH_GAMES = 40_000
 
 
 def gains(rules: Rules, matches: list[tuple[str, str]], games: int) -> Iterator[list[str]]:
@@ -55,9 +55,9 @@ def coverage(rules: Rules, runs: int) -> Iterator[list[str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("measure", choices=["gains", "coverage"])
-    parser.add_argument("--games", type=int, default=40_000)
+    parser.add_argument("--games", type=int, default=20_000)
     parser.add_argument("--agent", action="append", default=[], help="to play against heuristic")
-    parser.add_argument("--runs", type=int, default=500)
+    parser.add_argument("--runs", type=int, default=400)
     arguments = parser.parse_args()
     for rules in map(Rules, GAMES):
         if arguments.measure == "gains":

@@ -1,5 +1,6 @@
 """`sevens evaluate`."""
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -81,6 +82,16 @@ def command(
         write_json(json, evaluation.to_dict())
 
 
+def decimals(width: float) -> int:
+    """Enough that an interval of this width does not read as a point."""
+    return 3 if width == 0 else max(3, math.ceil(-math.log10(width / 2)))
+
+
+def _interval(low: float, high: float) -> str:
+    places = decimals(high - low)
+    return f"{low:+.{places}f} to {high:+.{places}f}"
+
+
 def _times(gain: float | None) -> str:
     return "-" if gain is None else f"{gain:,.1f}x"
 
@@ -90,10 +101,10 @@ def _rows(evaluation: "Evaluation") -> Iterator[list[str]]:
 
     game = engine_of(evaluation.rules).game
     yield [f"mean return ({game.RETURN_UNIT})", *(f"{r.mean:+.3f}" for r in evaluation)]
-    yield ["95% interval", *(f"{r.low:+.3f} to {r.high:+.3f}" for r in evaluation)]
+    yield ["95% interval", *(_interval(r.low, r.high) for r in evaluation)]
     if any(r.luck_corrected for r in evaluation):
         yield ["raw mean, luck left in", *(f"{r.raw_mean:+.3f}" for r in evaluation)]
-        yield ["its interval", *(f"{r.raw_low:+.3f} to {r.raw_high:+.3f}" for r in evaluation)]
+        yield ["its interval", *(_interval(r.raw_low, r.raw_high) for r in evaluation)]
     yield ["gain on independent deals, per game", *(_times(r.gain_per_game) for r in evaluation)]
     yield ["and per second", *(_times(r.gain_per_second) for r in evaluation)]
     yield ["games", *(f"{r.games:,}" for r in evaluation)]

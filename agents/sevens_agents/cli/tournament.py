@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sevens_agents.cli import common
-from sevens_agents.cli.evaluate import GreedyOption, LuckOption, MaxMovesOption
+from sevens_agents.cli.evaluate import GreedyOption, LuckOption, MaxMovesOption, decimals
 
 if TYPE_CHECKING:
     from sevens_agents.evaluation.tournament import Tournament
@@ -80,4 +80,5 @@ def _print(played: "Tournament") -> None:
 
 
 def _figure(mean: float, high: float) -> str:
-    return f"{mean:+.3f} +/- {high - mean:.3f}"
+    places = decimals(2 * (high - mean))
+    return f"{mean:+.{places}f} +/- {high - mean:.{places}f}"
