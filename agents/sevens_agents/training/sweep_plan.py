@@ -1,0 +1,150 @@
+"""Which runs a sweep makes, and the folder that holds them."""
+
+import contextlib
+import hashlib
+import itertools
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import filelock
+
+from sevens.errors import SevensError, brief
+from sevens.validation import MAX_SEED, canonical_key, whole_number
+from sevens_agents.files import PARTIAL, check_version, read_text, reason, write_json
+from sevens_agents.training import run_folder
+from sevens_agents.training.config import Config, load_config
+from sevens_agents.yaml_input import parse_assignments, parse_yaml
+
+FORMAT_VERSION = 1
+MAX_RUNS = 1000
+MANIFEST = "sweep.json"
+
+_NOT_IN_A_GRID = {"seed": "use --seeds", "game": "scores of different games do not compare"}
+
+
+class Run(NamedTuple):
+    setting: str  # its grid values, as they were typed
+    folder: str  # within the sweep's
+    config: Config
+
+    @property
+    def name(self) -> str:
+        return f"{self.setting}, seed {self.config.seed}"
+
+
+class Plan(NamedTuple):
+    runs: Sequence[Run]
+    judges: Sequence[str]  # the opponents against which every run is scored
+
+
+def plan_sweep(
+    source: str | Path,
+    grid: Iterable[str] = (),
+    assignments: Sequence[str] = (),
+    *,
+    seeds: int = 3,
+    steps: int | None = None,
+    trust: bool = False,
+) -> Plan:
+    """Every combination of the grid's values, each with `seeds` seeds from the config's own."""
+    seeds = whole_number("seeds", seeds, 1, MAX_RUNS)
+    base = load_config(source, assignments, steps=steps, trust=trust)
+    whole_number("the last seed", base.seed + seeds - 1, 0, MAX_SEED)
+    axes = _read_grid(grid, {*parse_assignments(assignments), *["steps"] * (steps is not None)})
+    if (count := seeds * math.prod(map(len, axes.values()))) > MAX_RUNS:
+        raise SevensError(
+            f"the grid and --seeds make {count:,} runs, over the limit of {MAX_RUNS:,}: "
+            "split the sweep"
+        )
+
+    runs: list[Run] = []
+    settings: dict[str, str] = {}
+    for values in itertools.product(*axes.values()):
+        changes = [f"{key}={value}" for key, value in zip(axes, values, strict=True)]
+        setting = " ".join(changes).replace('"', "") or "the config"
+        try:
+            config = load_config(source, [*assignments, *changes], steps=steps, trust=trust)
+        except SevensError as error:
+            raise SevensError(f"--grid at {setting}: {error}") from None
+        if (folder := _folder_name(base, config)) in settings:
+            raise SevensError(f"--grid: {settings[folder]} and {setting} are the same; keep one")
+        settings[folder] = setting
+        for seed in range(base.seed, base.seed + seeds):
+            seeded = config.model_copy(update={"seed": seed, "threads": config.threads or 1})
+            runs.append(Run(setting, f"runs/{folder}/seed-{seed}", seeded))
+    return Plan(runs, base.evaluation.against or base.opponents)
+
+
+def _read_grid(grid: Iterable[str], fixed: set[str]) -> dict[str, list[str]]:
+    """Each key's values, as `--set` takes them."""
+    axes: dict[str, list[str]] = {}
+    for axis in grid:
+        key, _, text = axis.partition("=")
+        key = canonical_key(key)
+        values: Any = parse_yaml(f"[{text}]", f"--grid {brief(key)}")
+        if len(values) == 1 and isinstance(values[0], list):
+            values = values[0]  # the values were written in brackets
+        if not key or not values:
+            raise SevensError(
+                f"--grid takes KEY=VALUE,VALUE, such as learning_rate=1e-3,3e-3, not {brief(axis)}"
+            )
+        if key in _NOT_IN_A_GRID:
+            raise SevensError(f"--grid cannot vary {key}: {_NOT_IN_A_GRID[key]}")
+        if key in axes or key in fixed:
+            raise SevensError(f"{brief(key)} is given twice, by --grid and another flag; keep one")
+        axes[key] = [json.dumps(value, ensure_ascii=False) for value in values]
+    return axes
+
+
+def _folder_name(base: Config, config: Config) -> str:
+    """From the values themselves, so that a resumed sweep may respell or extend its grid."""
+    changes = sorted(base.differences(config).items())
+    name = ",".join(f"{key}={value}" for key, (_, value) in changes) or "base"
+    safe = re.sub(r"[^a-z0-9.,=_+-]+", "_", name)[:100]
+    return name if safe == name else f"{safe}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+
+
+@contextlib.contextmanager
+def claim(out: Path, plan: Plan, resume: bool) -> Iterator[None]:
+    """Hold a folder that is new, or is this sweep's and is to be resumed."""
+    _check_usable(out, resume)
+    for run in plan.runs:
+        run_folder.check_usable(out / run.folder, run.config, resume)
+    lock = filelock.FileLock(out / run_folder.LOCK)
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise SevensError(
+            f"{out} is in use by another process: stop it, or choose another --out"
+        ) from None
+    except OSError as error:
+        raise SevensError(f"cannot write to {out}: {reason(error)}") from None
+    try:
+        folders = [run.folder for run in plan.runs]
+        write_json(out / MANIFEST, {"format_version": FORMAT_VERSION, "runs": folders})
+        yield
+    finally:
+        lock.release()
+
+
+def _check_usable(out: Path, resume: bool) -> None:
+    path = out / MANIFEST
+    if out.exists() and not out.is_dir():
+        raise SevensError(f"{out} is a file: choose another --out")
+    if not path.exists():
+        if any(kept.name != run_folder.LOCK and kept.suffix != PARTIAL for kept in out.glob("*")):
+            raise SevensError(f"{out} is not empty and holds no sweep: choose another --out")
+        return
+    if not resume:
+        raise SevensError(f"{out} already holds a sweep: pass --resume, or choose another --out")
+    try:
+        text = read_text(path, "sweep's manifest", run_folder.MAX_MANIFEST_BYTES)
+        version = json.loads(text)["format_version"]
+    except (json.JSONDecodeError, RecursionError, KeyError, TypeError):
+        raise SevensError(f"{path} is damaged; restore it from a copy") from None
+    check_version(path, "sweep", version, FORMAT_VERSION)
