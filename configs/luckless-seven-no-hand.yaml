@@ -2,10 +2,12 @@
 format_version: 1
 game: luckless-seven
 options: {hand_size: 0}
-steps: 10_000_000
+steps: 5_000_000
+remove_luck: true
 threads: 1
-envs: 4096
-ppo: {batch_size: 2048, epochs: 1, gae_lambda: 0.4, entropy: 0.1, value_weight: 4}
+envs: 2048
+temperature: 0.25
+ppo: {epochs: 1, gae_lambda: 0.5, entropy: 0.1, value_weight: 4}
 self_play: true
-league: {members: [threshold], snapshots: 2, snapshot_every: 1_000_000, latest_share: 0.7, focus: 8}
-evaluation: {every: 10_000_000}
+league: {members: [threshold], snapshots: 2, snapshot_every: 500_000, latest_share: 0.7, focus: 8}
+evaluation: {every: 5_000_000}

@@ -72,6 +72,7 @@ def test_nothing_is_overwritten(cli, tmp_path):
     [
         ("opponents=heurstic", "Did you mean 'heuristic'"),
         ("evaluation.against=nobody", "nobody"),
+        ("game=seven-and-a-half", "remove_luck"),
         pytest.param(
             "device=cuda",
             "no CUDA",
@@ -125,6 +126,25 @@ def test_the_quick_distribution_agrees_with_sb3s():
         assert ours.numpy() == pytest.approx(theirs.log_prob(actions).numpy(), abs=1e-4)
     assert entropy.numpy() == pytest.approx(theirs.entropy().numpy(), abs=1e-4)
     assert float(log_odds.mean()) == pytest.approx(-float(entropy.mean()), abs=0.05)
+
+
+def test_luck_free_rewards_keep_their_mean_and_lose_most_of_their_noise():
+    totals = {}
+    for remove_luck in (False, True):
+        learner = Learner(
+            load_config("luckless-seven", ["envs=4096", f"remove_luck={remove_luck}"])
+        )
+        heuristic, table = sevens_agents.load("heuristic"), learner.table
+        playing, totals[remove_luck] = np.ones(4096, bool), np.zeros(4096)
+        while playing.any():
+            _, rewards, ended, _ = learner.env.step(
+                heuristic.select_moves(table.turns(table.rows), None)
+            )
+            totals[remove_luck] += rewards * playing
+            playing &= ~ended
+    assert set(totals[False]) == {-1, 1}
+    assert totals[True].mean() == pytest.approx(0, abs=3.5 * totals[True].std() / 64)
+    assert totals[True].var() < totals[False].var() / 3
 
 
 def test_a_seed_fixes_the_run():

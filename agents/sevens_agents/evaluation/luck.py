@@ -32,7 +32,7 @@ class LuckMeter:
         self._rules, self._values = rules, luck_values(rules)
         baselines = opponent.baseline, agent.baseline
         self._scripted = min(baselines) >= 0
-        habits, self._model = _rehearse(rules, *(b if b >= 0 else HEURISTIC for b in baselines))
+        habits, self._model = rehearse(rules, *(b if b >= 0 else HEURISTIC for b in baselines))
         self._habits = type(habits)(*(counts.copy() for counts in habits))
         for side, baseline in enumerate(baselines):
             if baseline < 0:  # what a stand-in did in a situation counts as one observation
@@ -102,7 +102,7 @@ def _fit(rules: Rules, habits: Any, previous: Any) -> Any:
 
 
 @functools.lru_cache(maxsize=4)
-def _rehearse(rules: Rules, opponent: int, agent: int) -> tuple[Any, Any]:
+def rehearse(rules: Rules, opponent: int, agent: int) -> tuple[Any, Any]:
     """The habits of two baselines, and the model that they give."""
     habits = luck_values(rules).new_habits()
     players = BaselineAgent(BASELINES[agent]), BaselineAgent(BASELINES[opponent])

@@ -94,6 +94,7 @@ def export_agent(model: Model, config: Config, name: str) -> NetworkAgent:
             output = "unmasked_logits"
         layers = [(m.weight, m.bias) for m in modules if isinstance(m, torch.nn.Linear)]
     arrays = [(w.detach().cpu().numpy().T, b.detach().cpu().numpy()) for w, b in layers]
+    arrays[-1] = arrays[-1][0] / config.temperature, arrays[-1][1] / config.temperature
     training = {"algorithm": config.algorithm, "seed": config.seed, "steps": model.num_timesteps}
     try:
         return NetworkAgent(name, config.rules, arrays, output, training, outcomes)

@@ -133,6 +133,10 @@ class Config(Settings):
         (64, 64), min_length=1, max_length=8, description="hidden layers' widths"
     )
     learning_rate: Real = Field(2e-3, gt=0, le=1, description="Adam's; it falls evenly to 0")
+    remove_luck: Flag = Field(False, description="take the luck of the cards out of the rewards")
+    temperature: Real = Field(
+        1.0, ge=0.001, le=1000, description="saved agents' logits are divided by this"
+    )
     gamma: Share = Field(1.0, description="the discount")
     device: Annotated[str, ANY_CASE] = Field(
         "cpu",

@@ -9,9 +9,7 @@ import numpy as np
 import torch
 from stable_baselines3 import DQN
 from stable_baselines3.common.utils import set_random_seed
-from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
-from sevens.adapters.sb3 import SevensVecEnv
 from sevens.engine.threads import available_cores
 from sevens.vector_env import SevensVectorEnv, table_of
 from sevens_agents.agent import Agent
@@ -19,6 +17,7 @@ from sevens_agents.loading import load
 from sevens_agents.network import NetworkAgent
 from sevens_agents.training.algorithms import export_agent, make_model, schedule
 from sevens_agents.training.config import Config
+from sevens_agents.training.env import TrainingEnv
 from sevens_agents.training.league import League
 from sevens_agents.training.warm_start import imitate
 
@@ -38,25 +37,6 @@ def load_agents(names: Sequence[str], config: Config) -> list[Agent]:
     return [load(name, config.rules, trust=True) for name in names]
 
 
-class _ScoredEnv(SevensVecEnv):
-    """Keeps the returns of ended games, and tells the league who was at the table."""
-
-    league: League | None = None
-
-    def __init__(self, envs: SevensVectorEnv) -> None:
-        super().__init__(envs)
-        self.returns: list[float] = []
-
-    def step_wait(self) -> VecEnvStepReturn:
-        seated = table_of(self.envs).slots["players"][:, : self.envs.rules.seats].copy()
-        observations, rewards, dones, infos = super().step_wait()
-        returns = [infos[row]["episode"]["r"] for row in np.flatnonzero(dones).tolist()]
-        self.returns += returns
-        if self.league:
-            self.league.record(seated[dones], np.array(returns))
-        return observations, rewards, dones, infos
-
-
 class Learner:
     """Each rollout's random numbers come from the seed and the step, so none need be stored."""
 
@@ -70,7 +50,7 @@ class Learner:
         envs = SevensVectorEnv(
             config.rules, config.envs, opponent=opponents, log_moves=True, threads=1
         )
-        self.env, self.table = _ScoredEnv(envs), table_of(envs)
+        self.env, self.table = TrainingEnv(envs, config.remove_luck), table_of(envs)
         set_random_seed(derived_seed(config.seed, ROLLOUTS) % 2**32)
         self.model = make_model(config, self.env)
 

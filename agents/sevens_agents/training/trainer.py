@@ -89,7 +89,17 @@ def _evaluate(
     """Score the present agent, always on the same deals, and keep it if it is the best so far."""
     config, agent = learner.config, learner.agent("learner")
     seed = derived_seed(config.seed, SELECTION)
-    results = [score(agent, judge, config.rules, config.evaluation.games, seed) for judge in judges]
+    results = [
+        score(
+            agent,
+            judge,
+            config.rules,
+            config.evaluation.games,
+            seed,
+            correct_luck=config.remove_luck,
+        )
+        for judge in judges
+    ]
     entry: Entry = {
         "step": learner.step,
         "seconds": round(standing.seconds, 2),

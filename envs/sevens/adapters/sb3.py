@@ -5,12 +5,13 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from sevens.engine.records import Floats, Masks
+from sevens.engine.records import Floats, Ints, Masks
 from sevens.errors import SevensError
-from sevens.vector_env import SevensVectorEnv, table_of
+from sevens.vector_env import Outcome, SevensVectorEnv, table_of
 
 
 class SevensVecEnv(VecEnv):
@@ -48,7 +49,7 @@ class SevensVecEnv(VecEnv):
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        table, outcome = table_of(self.envs), self.envs._play(self._actions)
+        outcome = self._play()
         dones = outcome.terminated | outcome.truncated
         infos: list[dict[str, Any]] = [
             {"illegal_action": illegal, "TimeLimit.truncated": truncated}
@@ -56,9 +57,8 @@ class SevensVecEnv(VecEnv):
                 outcome.illegal.tolist(), outcome.truncated.tolist(), strict=True
             )
         ]
-        slots, ended = table.slots, np.flatnonzero(dones)
-        returns = slots["paid"][ended, slots["seat"][ended]] / table.engine.record.reward_scale
-        lengths = slots["steps"][ended]
+        ended = np.flatnonzero(dones)
+        returns, lengths = self._episode_returns(ended), table_of(self.envs).slots["steps"][ended]
         _, last_observations, _ = self.envs._redeal_ended(outcome)
         for row, observation, episode_return, length in zip(
             ended.tolist(), last_observations, returns.tolist(), lengths.tolist(), strict=True
@@ -67,6 +67,16 @@ class SevensVecEnv(VecEnv):
             infos[row]["episode"] = {"r": episode_return, "l": length}
         self._masks = outcome.masks
         return outcome.observations, outcome.rewards.astype(np.float32), dones, infos
+
+    def _play(self) -> Outcome:
+        """The step itself, after which ended games are still in their slots."""
+        return self.envs._play(self._actions)
+
+    def _episode_returns(self, rows: Ints) -> NDArray[np.float64]:
+        table = table_of(self.envs)
+        paid = table.slots["paid"][rows, table.slots["seat"][rows]]
+        returns: NDArray[np.float64] = paid / table.engine.record.reward_scale
+        return returns
 
     def action_masks(self) -> Masks:
         return self._masks.copy()
@@ -88,7 +98,8 @@ class SevensVecEnv(VecEnv):
         self, method_name: str, *arguments: Any, indices: VecEnvIndices = None, **keywords: Any
     ) -> list[Any]:
         if method_name == "action_masks":
-            return list(self._masks[list(self._get_indices(indices))])
+            chosen = slice(None) if indices is None else list(self._get_indices(indices))
+            return list(self._masks[chosen].copy())
         self._require_all(method_name, indices)
         result = getattr(self.envs, method_name)(*arguments, **keywords)
         return list(result) if method_name == "render" and result else [result] * self.num_envs

@@ -48,7 +48,7 @@ def draw_card(rules: Record, slot: Record) -> int:
 @kernel
 def choice_bits(slot: Record) -> int:
     """The random bits for the decision now due."""
-    return branch(slot.key, CHOICES + slot.decisions)
+    return branch(slot.key, CHOICES + int(slot.decisions))
 
 
 @kernel

@@ -7,6 +7,7 @@ done. So it averages zero whatever the values are: a poor model only removes les
 Each module exports:
 
 - `game`, the game's package, and `NOTES`, a record to scribble on during one game
+- `KEEPS_NOTES`: whether a move's luck reads notes from earlier moves
 - `WEIGHTS`, the weight of each kind of luck before any is fitted
 - `new_habits()`, arrays of counts; the first axis is the side, the last the alternatives
 - `fit(rules, odds, previous)`: an array of one model record, from those counts as probabilities

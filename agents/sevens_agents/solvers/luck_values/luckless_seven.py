@@ -38,6 +38,7 @@ TRAITS = 3
 CARDS, CHOICES, FIRST_TRAIT = range(3)
 WEIGHTS = (1.0, 1.0) + (0.0,) * 2 * TRAITS
 NOTES = record(unused=np.int8)
+KEEPS_NOTES = False
 
 
 @kernel

@@ -51,6 +51,7 @@ __all__ = ["NOTES", "WEIGHTS", "add_luck", "count_move", "fit", "game", "new_hab
 
 HANDS, SWAPS, DRAWS, CHOICES = range(4)
 WEIGHTS = (1.0, 1.0, 1.0, 1.0)
+KEEPS_NOTES = True
 HELD_AT_SHUFFLE = 6  # roughly, so later packs are this much short
 CARDS_TO_FINISH = 1.5  # roughly, for a duel under way
 

@@ -152,9 +152,9 @@ def write_table(rules: Record, public: Record, seat: int, out: Floats) -> None:
         out[at.table_nearly_full + 2 * side] = flag(room == 1)
         out[at.table_nearly_full + 2 * side + 1] = flag(room == 2)
     gap, rival_gap = rules.target - public.totals[seat], rules.target - public.totals[rival]
-    out[at.gap + min(max(gap, LOWEST_GAP), HIGHEST_GAP) - LOWEST_GAP] = 1.0
+    out[at.gap + (min(max(gap, LOWEST_GAP), HIGHEST_GAP) - LOWEST_GAP)] = 1.0
     out[at.opponent_gap + min(max(rival_gap, 0), HIGHEST_GAP)] = 1.0
-    out[at.lead + 1 + min(max(rival_gap - gap, -1), 1)] = public.stood[rival]
+    out[at.lead + min(max(rival_gap - gap + 1, 0), 2)] = public.stood[rival]
     for point in range(rules.rounds_to_win):
         out[at.points + point] = flag(public.points[seat] > point)
         out[at.opponent_points + point] = flag(public.points[rival] > point)

@@ -1,0 +1,68 @@
+"""What a release has stored must open in every later one. Never regenerate these fixtures."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import safetensors.numpy
+
+import sevens
+import sevens_agents
+from sevens_agents.training.config import load_config
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+EXPECTED = json.loads((FIXTURES / "agents-v1" / "expected.json").read_text())
+
+
+@pytest.fixture
+def run(tmp_path):
+    return Path(shutil.copytree(FIXTURES / "run-v1", tmp_path / "run"))
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_an_agent_plays_as_it_did_when_saved(name):
+    agent = sevens_agents.load(FIXTURES / "agents-v1" / name)
+    state = sevens.new_game(agent.rules)
+    for move in EXPECTED[name]["moves"]:
+        state.apply(move)
+    assert agent.probabilities(state) == pytest.approx(EXPECTED[name]["probabilities"], abs=1e-5)
+
+
+def test_a_config_keeps_its_meaning(run):
+    stored = json.loads((run / "run.json").read_text())["config"]
+    opened = load_config(run / "config.yaml").model_dump(mode="json")
+    assert {key: opened[key] for key in stored} == stored
+
+
+def test_a_run_is_scored_and_resumes_from_its_checkpoint(cli, run):
+    assert cli("evaluate", run, "--games", 8, "--no-correct-luck").status == 0
+    status, out, _ = cli("train", run / "config.yaml", "--out", run, "--resume")
+    assert status == 0
+    assert "Resuming from step 512" in out
+    assert sevens_agents.load(run / "last.safetensors").training["steps"] == 1024
+
+
+@pytest.mark.parametrize(
+    ("name", "what"),
+    [
+        ("best.safetensors", "agent"),
+        ("checkpoint.safetensors", "checkpoint"),
+        ("run.json", "run"),
+        ("config.yaml", "config"),
+    ],
+)
+def test_a_newer_format_is_refused_by_name(cli, run, name, what):
+    path = run / name
+    if path.suffix == ".safetensors":
+        with safetensors.safe_open(path, "numpy") as file:
+            header = json.loads(file.metadata()["sevens"]) | {"format_version": 99}
+        tensors = safetensors.numpy.load(path.read_bytes())
+        safetensors.numpy.save_file(tensors, path, {"sevens": json.dumps(header)})
+    else:
+        colon = 'format_version": ' if what == "run" else "format_version: "
+        path.write_text(path.read_text().replace(f"{colon}1", f"{colon}99", 1))
+    resume = ["train", run / "config.yaml", "--out", run, "--resume"]
+    status, _, err = cli(*(["evaluate", run] if what == "agent" else resume))
+    assert status == 2
+    assert f"{name} is in {what} format version 99" in err
