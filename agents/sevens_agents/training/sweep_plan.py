@@ -65,7 +65,7 @@ def plan_sweep(
     settings: dict[str, str] = {}
     for values in itertools.product(*axes.values()):
         changes = [f"{key}={value}" for key, value in zip(axes, values, strict=True)]
-        setting = " ".join(changes).replace('"', "") or "the config"
+        setting = " ".join(changes).replace('"', "").replace(", ", ",") or "the config"
         try:
             config = load_config(source, [*assignments, *changes], steps=steps, trust=trust)
         except SevensError as error:

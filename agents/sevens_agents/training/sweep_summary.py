@@ -116,7 +116,7 @@ def _draw(summary: Summary) -> bytes:
     for place, label in enumerate(finals.get_yticklabels()):
         label.set_color(f"C{place}")
     finals.set(title="best agents, on new deals", ylim=(len(shown) - 0.5, -0.5))
-    finals.set_xlabel(f"mean return ({summary.unit}); a tick for each seed")
+    finals.set_xlabel(f"mean return ({summary.unit})\na tick for each seed")
     curves.set(title="during training", xlabel="steps", ylabel=f"mean return ({summary.unit})")
     curves.set_xlim(left=0)
     curves.xaxis.set_major_formatter(EngFormatter())
