@@ -47,6 +47,17 @@ def draw_from(copies: Ints, kinds: int, cards: int, bits: int) -> int:
     return drawn
 
 
+@kernel_inline
+def draw_from_many(copies: Ints, cards: int, bits: int) -> int:
+    """`draw_from` for a long list of kinds, where stopping early pays."""
+    position = below(bits, cards)
+    for kind in range(len(copies)):
+        position -= int(copies[kind])
+        if position < 0:
+            return kind
+    return 0
+
+
 @kernel
 def uniform(bits: int) -> float:
     """A uniform number in [0, 1)."""

@@ -183,12 +183,19 @@ def write_hand(rules: Record, public: Record, own: Record, seat: int, out: Float
     now = values if may_play else 0
     gap = int(rules.target - public.totals[seat])
     to_tie = int(public.totals[rival] - public.totals[seat])
+    near_target = window(now, gap)
     for under in range(GOALS):
-        out[at.best_play + under] = flag(now & span(gap - under, gap - under) != 0)
+        out[at.best_play + under] = (near_target >> (GOALS - 1 - under)) & 1
     against_stood = now if public.stood[rival] else 0
     out[at.best_play + GOALS] = flag(against_stood & span(to_tie, to_tie) != 0)
     out[at.best_play + GOALS + 1] = flag(against_stood & span(to_tie + 1, gap) != 0)
     return values
+
+
+@kernel_inline
+def window(values: int, highest: int) -> int:
+    """Whether each of the GOALS values up to `highest` is in a set, as the lowest bits."""
+    return (values << GOALS) >> min(max(highest + MAX_SIDE_VALUE + 1, 0), 62)
 
 
 @kernel_inline

@@ -60,6 +60,7 @@ RULES = record(
     action_kind=(np.int16, MAX_ACTIONS),
     first_play=(np.int16, MAX_KINDS + 1),  # a kind's plays run up to the next kind's first
     pick_order=(np.int16, MAX_KINDS),  # the scripted baselines' order of preference
+    deck_cards=(np.int32, 2),  # how many a hand is dealt from
     given_decks=(np.int16, (2, MAX_KINDS)),  # what a hand is dealt from, when nobody picks
 )
 

@@ -2,7 +2,7 @@
 
 from sevens.engine.jit import kernel, kernel_inline
 from sevens.engine.records import CHANCE, NO_MOVE, NOBODY, OVER, Masks, Record
-from sevens.engine.streams import draw_from
+from sevens.engine.streams import draw_from, draw_from_many
 from sevens.games.luckless_seven.records import (
     ALTERNATE,
     BUILD,
@@ -17,7 +17,6 @@ from sevens.games.luckless_seven.records import (
     FIRST_PLAY,
     HAND,
     MAIN_CARD,
-    MAX_KINDS,
     OFFER,
     PICK,
     STAND,
@@ -275,12 +274,13 @@ def draw_outcome(rules: Record, game: Record, bits: int) -> int:
     public = game.public
     if public.phase == CARD:
         return draw_from(public.deck, int(rules.top_card), int(public.deck_size), bits)
-    own = game.private[public.turn]
-    source = own.pool if public.phase == OFFER else own.side_deck
-    cards = 0
-    for kind in range(MAX_KINDS):  # a fixed length is summed in a few vector instructions
-        cards += int(source[kind])
-    return draw_from(source, int(rules.kinds), cards, bits)
+    seat, own = int(public.turn), game.private[public.turn]
+    if public.phase == OFFER:
+        cards = rules.kinds * rules.pool_copies - public.picks[seat] - own.offer_count
+        return draw_from_many(own.pool, int(cards), bits)
+    return draw_from_many(
+        own.side_deck, int(rules.deck_cards[seat] - public.hand_sizes[seat]), bits
+    )
 
 
 @kernel

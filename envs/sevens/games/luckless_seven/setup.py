@@ -42,5 +42,6 @@ def prepare(options: Options, rules: Record, start: Record) -> None:
             rules.given_decks[seat, : len(pool)] = list(map(options.side_decks[seat].count, pool))
         elif not options.has_picks:
             rules.given_decks[seat, : len(pool)] = options.pool_copies
+        rules.deck_cards[seat] = rules.given_decks[seat].sum() or options.side_deck_size
     start.public.last_winner = NOBODY
     start_match(rules, start)
