@@ -2,7 +2,7 @@
 format_version: 1
 game: luckless-seven
 options: {deck: build}
-steps: 44_000_000
+steps: 16_000_000
 threads: 1
 envs: 4096
 network: [128, 64]
@@ -13,5 +13,5 @@ warm_start: {teacher: expert, steps: 2_000_000, epochs: 1, smoothing: 0.02}
 ppo: {batch_size: 2048, epochs: 1, gae_lambda: 0.5, entropy: 0.1, final_entropy: 0.03, value_weight: 4}
 self_play: true
 opponents: [expert]
-league: {snapshots: 2, snapshot_every: 2_000_000, latest_share: 0.2, opponents_share: 0.4, focus: 4}
-evaluation: {every: 8_000_000, games: 20_000}
+league: {snapshots: 2, snapshot_every: 1_000_000, latest_share: 0.2, opponents_share: 0.4, focus: 4}
+evaluation: {every: 4_000_000, games: 20_000}

@@ -156,7 +156,7 @@ def _play(agent: Agent, envs: SevensVectorEnv, seeds: list[int]) -> Iterator[Any
         to_move = (table.actors() == envs.seats) & ~table.slots["cut_short"] & (lengths == 0)
         if to_move.any():
             turns = table.turns(np.flatnonzero(to_move))
-            actions[to_move] = turns.actions_of(table._ask(agent, turns))
+            actions[to_move] = turns.actions_of(table.ask(agent, turns))
         observations, rewards, terminated, truncated, info = envs.step(actions)
         views.append((observations, info["action_mask"]))
         steps.append((actions, rewards, terminated, truncated))

@@ -146,9 +146,9 @@ class Table:
                     self.logs = np.hstack([self.logs, np.zeros_like(self.logs)])
                 else:
                     asked = waiting == index
-                    moves[asked] = self._ask(self.players[index], self.turns(rows[asked]))
+                    moves[asked] = self.ask(self.players[index], self.turns(rows[asked]))
 
-    def _ask(self, player: Player, turns: Turns) -> Ints:
+    def ask(self, player: Player, turns: Turns) -> Ints:
         moves = np.ascontiguousarray(player.select_moves(turns, self.rng), np.int64)
         if moves.shape != (len(turns),) or turns.first_illegal(moves) is not None:
             raise SevensError(f"the agent {brief(player.name)} chose an illegal move")

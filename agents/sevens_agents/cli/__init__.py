@@ -1,6 +1,6 @@
 """The `sevens` command. Each command imports its work when it runs, so `--help` is instant."""
 
-import importlib.util
+import importlib
 import sys
 import warnings
 from collections.abc import Sequence
@@ -24,8 +24,7 @@ def _app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for name in COMMANDS:
-        if importlib.util.find_spec(f"{__name__}.{name}"):
-            app.command(name)(importlib.import_module(f"{__name__}.{name}").command)
+        app.command(name)(importlib.import_module(f"{__name__}.{name}").command)
     return app
 
 

@@ -3,7 +3,7 @@
 from sevens.engine.jit import kernel, kernel_inline
 from sevens.engine.records import HEURISTIC, NO_MOVE, RANDOM, Record
 from sevens.engine.streams import below
-from sevens.games.luckless_seven.records import END, FIRST_PLAY, PICK, STAND
+from sevens.games.luckless_seven.records import END, FIRST_PLAY, MAX_SIDE_VALUE, PICK, STAND
 from sevens.games.luckless_seven.rules import can_pick
 
 
@@ -44,12 +44,12 @@ def preferred_pick(rules: Record, own: Record) -> int:
 @kernel
 def highest_safe_play(rules: Record, own: Record, total: int) -> int:
     """The first play that gives the highest total not over the target, or NO_MOVE."""
-    best = NO_MOVE
+    best, best_value = NO_MOVE, -MAX_SIDE_VALUE - 1
     for place in range(own.play_count):
         action = int(own.plays[place])
-        value = rules.action_value[action]
-        if total + value <= rules.target and (best == NO_MOVE or value > rules.action_value[best]):
-            best = action
+        value = int(rules.action_value[action])
+        if (best_value < value) & (total + value <= rules.target):
+            best, best_value = action, value
     return best
 
 
