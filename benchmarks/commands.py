@@ -1,54 +1,18 @@
-"""Whole commands, start-up included, against their peers."""
+"""`sevens evaluate` as a whole command, start-up included."""
 
 import subprocess
 import sys
-import tempfile
-import time
 from pathlib import Path
 
 from stepping import single
 from timing import Spread, duration, in_turns, print_table, ratio
 
-GAMES = ("luckless-seven", "seven-and-a-half")
-TRAINING_STEPS = 3_000_000  # the presets'
 SCRIPTED = "evaluate heuristic --game luckless-seven --against threshold --games"
 
 
 def sevens(arguments: str) -> None:
     command = [sys.executable, "-m", "sevens_agents", *arguments.split()]
     subprocess.run(command, check=True, capture_output=True)
-
-
-def our_training(preset: str, steps: int = TRAINING_STEPS) -> float:
-    with tempfile.TemporaryDirectory() as folder:
-        return steps / duration(lambda: sevens(f"train {preset} --out {folder} --steps {steps}"))()
-
-
-def sb3_blackjack() -> float:
-    """One whole rollout and update of PPO at its defaults, leaving out its start-up."""
-    import gymnasium
-    from stable_baselines3 import PPO
-    from stable_baselines3.common.env_util import make_vec_env
-
-    # SB3 takes no Tuple space.
-    envs = make_vec_env("Blackjack-v1", 256, wrapper_class=gymnasium.wrappers.FlattenObservation)
-    model = PPO("MlpPolicy", envs, seed=0)
-    started = time.perf_counter()
-    model.learn(1)
-    return model.num_timesteps / (time.perf_counter() - started)
-
-
-def training(runs: int = 3) -> None:
-    for game in GAMES:
-        our_training(game, 2048)  # compiles
-    ours = {f"sevens train {game}": lambda game=game: our_training(game) for game in GAMES}
-    peer = "SB3's PPO on 256 Blackjack-v1"
-    samples = in_turns(ours | {peer: sb3_blackjack}, runs, warm_up=False)
-    rows = [
-        [name, f"{Spread.of(rates):,.0f}", f"{ratio(rates, samples[peer]):.1f}"]
-        for name, rates in samples.items()
-    ]
-    print_table(["training", "steps a second", "times the peer"], rows)
 
 
 def evaluation_peak(games: int) -> float:

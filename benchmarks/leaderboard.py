@@ -26,7 +26,7 @@ from sevens_agents.training.trainer import train
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGE = ROOT / "docs" / "leaderboard.md"
-SEED, GAMES_PLAYED, EXPLOIT_STEPS = 2026, 100_000, 1_500_000
+SEED, GAMES_PLAYED, EXPLOIT_STEPS = 2026, 50_000, 1_000_000
 YARDSTICKS = ("random", "threshold", "heuristic", "expert")
 AGENTS = ("champion", "expert", "quickstart", "heuristic", "threshold", "random")
 IDS = {

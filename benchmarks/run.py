@@ -6,13 +6,14 @@ from importlib.metadata import version
 
 import commands
 import stepping
+import training
 
 PARTS = {
     "batch": stepping.batches,
     "single": stepping.singles,
     "scale": stepping.scale,
     "evaluation": commands.evaluation,
-    "training": commands.training,
+    "training": training.training,
 }
 PACKAGES = "numba numpy gymnasium pgx jax envpool torch stable-baselines3".split()
 

@@ -8,9 +8,9 @@ from collections.abc import Callable
 import gymnasium
 import numba
 import numpy as np
-from timing import Spread, in_turns, print_table, rate, ratio
 
 import sevens  # noqa: F401 - registers the ids
+from timing import Spread, in_turns, print_table, rate, ratio
 
 BATCH = 4096
 IDS = ("sevens/LucklessSeven-v0", "sevens/SevenAndAHalf-v0")

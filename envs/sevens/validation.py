@@ -85,7 +85,7 @@ class Settings(pydantic.BaseModel):
     @classmethod
     def _known_keys(cls, values: Any) -> Any:
         if not isinstance(values, Mapping):
-            return values
+            return {} if values is None else values  # a section with nothing under it
         values = canonical_keys(values)
         unknown = [key for key in values if key not in cls.model_fields]
         if unknown:

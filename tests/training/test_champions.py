@@ -2,10 +2,10 @@ import subprocess
 import sys
 
 import pytest
-from scripts import luckless_seven, seven_and_a_half
 
 import sevens
 import sevens_agents
+from scripts import luckless_seven, seven_and_a_half
 from sevens.games import GAMES
 from sevens_agents.loading import PRETRAINED
 from sevens_agents.training.config import load_config

@@ -23,7 +23,7 @@ def train(cli, out, *settings, preset="luckless-seven", steps=2048, flags=()):
 
 
 def trained(preset, *settings):
-    learner = Learner(load_config(preset, ["threads=1", *settings]))
+    learner = Learner(load_config(preset, {"threads=1", *settings}))
     while not learner.finished:
         learner.advance()
     return learner
