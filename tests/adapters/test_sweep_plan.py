@@ -32,12 +32,12 @@ def test_every_combination_gets_every_seed_and_a_folder_of_its_own():
 
 @pytest.mark.parametrize(
     "axis",
-    ["Learning-Rate = 0.002, 0.003", "learning_rate=[2E-3, 3e-3]", "learning_rate=.002,.003,"],
+    ["Learning-Rate = 0.007, 0.003", "learning_rate=[7E-3, 3e-3]", "learning_rate=.007,.003,"],
 )
 def test_a_respelt_grid_is_the_same_sweep(axis):
-    clean = plan_sweep(PRESET, ["learning_rate=2e-3,3e-3"])
+    clean = plan_sweep(PRESET, ["learning_rate=7e-3,3e-3"])
     assert [run[1:] for run in plan_sweep(PRESET, [axis]).runs] == [run[1:] for run in clean.runs]
-    assert clean.runs[0].folder == "runs/learning_rate=0.002/seed-0"
+    assert clean.runs[0].folder == "runs/learning_rate=0.007/seed-0"
 
 
 def test_a_path_as_a_value_stays_inside_the_sweep_and_the_judges_stay_the_same():
