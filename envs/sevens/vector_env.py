@@ -73,7 +73,7 @@ class SevensVectorEnv(VectorEnv[Any, Any, Any]):
         self.num_envs = self._table.size
         self.single_observation_space = self.rules.observation_space()
         self.single_action_space = self.rules.action_space()
-        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.observation_space = _batch_box(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._running = False
 
@@ -227,6 +227,15 @@ class SevensVectorEnv(VectorEnv[Any, Any, Any]):
             },
             "_final_info": ended.copy(),
         }
+
+
+def _batch_box(single: Any, size: int) -> Any:
+    """`batch_space`, with one row of bounds seen by all games. Copies would outweigh the games."""
+    box: Any = batch_space(single, 1)
+    box._shape = (size, *single.shape)
+    for name in ("low", "high", "bounded_below", "bounded_above"):
+        setattr(box, name, np.broadcast_to(getattr(box, name), box.shape))
+    return box
 
 
 def _read_mode(mode: AutoresetMode | str) -> AutoresetMode:

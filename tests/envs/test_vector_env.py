@@ -262,3 +262,12 @@ def test_bad_vector_arguments_are_refused():
     for seed in (-1, [1], [1, -1], [1, [2]]):
         with pytest.raises(SevensError, match="seed"):
             gymnasium.make_vec(LUCKLESS, 2).reset(seed=seed)
+
+
+def test_the_batched_space_is_gymnasiums_own_without_a_copy_for_each_game():
+    envs = gymnasium.make_vec("sevens/LucklessSeven-v0", 5)
+    space = envs.observation_space
+    assert space == gymnasium.vector.utils.batch_space(envs.single_observation_space, 5)
+    assert space.sample() in space
+    assert envs.reset(seed=0)[0] in space
+    assert space.low.strides[0] == 0
