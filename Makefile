@@ -34,7 +34,8 @@ leaderboard: .venv/installed
 	touch $@
 
 .venv/installed-test: .venv/installed
-	.venv/bin/pip install -q -c requirements/pins.txt -e ".[dev,pettingzoo,open_spiel,minari]"
+	.venv/bin/pip install -q -c requirements/pins.txt -e ".[dev,pettingzoo,open-spiel,minari]"
+	.venv/bin/python -c "import minari, moviepy, pettingzoo, pyspiel"  # or their tests would skip
 	touch $@
 
 .venv/installed-bench: .venv/installed

@@ -36,6 +36,7 @@ class SevensVectorEnv(VectorEnv[Any, Any, Any]):
     """Make it with `gymnasium.make_vec`; docs/environments.md describes the arguments."""
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+    _renderer = Renderer(None, False)  # some Gymnasium versions close an env that failed to start
 
     def __init__(
         self,

@@ -9,12 +9,12 @@ import sevens
     ("extra", "make"),
     [
         ("pettingzoo", lambda: sevens.pettingzoo_env("luckless-seven")),
-        ("open_spiel", lambda: sevens.open_spiel_game("luckless-seven")),
+        ("open-spiel", lambda: sevens.open_spiel_game("luckless-seven")),
         ("torchrl", lambda: sevens.torchrl_env("sevens/LucklessSeven-v0", 2)),
     ],
 )
 def test_a_missing_extra_gives_the_install_command(extra, make, monkeypatch):
-    monkeypatch.setitem(sys.modules, extra, None)
+    monkeypatch.setitem(sys.modules, extra.replace("-", "_"), None)
     with pytest.raises(ImportError, match=rf'pip install "\.\[{extra}\]"'):
         make()
 

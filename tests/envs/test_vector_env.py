@@ -114,6 +114,8 @@ def test_infos_keep_their_shape_and_nothing_returned_changes_later(env_id, mode)
 
 @both_autoresets
 def test_record_episode_statistics_finds_the_episodes(mode):
+    if mode == AutoresetMode.SAME_STEP and gymnasium.__version__ == "1.2.2":
+        pytest.skip("this version's wrapper drops each episode's first reward, on any env")
     native = gymnasium.make_vec(SEVEN_AND_A_HALF, 4, autoreset_mode=mode, passes=1)
     steps, recorded = run(wrappers.RecordEpisodeStatistics(native), 40)[1:], []
     for *_, info in steps:

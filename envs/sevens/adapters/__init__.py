@@ -23,9 +23,10 @@ def require_extra(extra: str, *modules: str) -> None:
     """Say how to install an extra, if it or one of the further modules is missing."""
     for module in (extra, *modules):
         if importlib.util.find_spec(module) is None:
+            spelling = extra.replace("_", "-")  # an older pip ignores the other
             raise MissingExtraError(
                 f"this needs {module}, which is not installed: "
-                f'in your clone of sevens-rl, run pip install ".[{extra}]"'
+                f'in your clone of sevens-rl, run pip install ".[{spelling}]"'
             )
 
 
