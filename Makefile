@@ -44,5 +44,6 @@ leaderboard: .venv/installed
 
 .venv-heavy/installed: pyproject.toml requirements/pins-heavy.txt
 	$(PYTHON) -m venv .venv-heavy
-	.venv-heavy/bin/pip install -q -c requirements/pins-heavy.txt -e ".[dev,ray,torchrl]"
+	.venv-heavy/bin/pip install -q -c requirements/pins-heavy.txt -e ".[pettingzoo,ray,torchrl]" \
+		hypothesis pytest pytest-xdist
 	touch $@
