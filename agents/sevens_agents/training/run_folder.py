@@ -72,9 +72,8 @@ def check_usable(folder: Path, config: "Config", resume: bool) -> None:
 
 
 @contextlib.contextmanager
-def claim(folder: Path, config: "Config", resume: bool) -> Iterator[None]:
-    """Hold the folder for this process. The system frees the lock however the process ends."""
-    check_usable(folder, config, resume)
+def locked(folder: Path) -> Iterator[None]:
+    """Hold a folder for this process. The system frees the lock however the process ends."""
     lock = filelock.FileLock(folder / LOCK)
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -86,6 +85,16 @@ def claim(folder: Path, config: "Config", resume: bool) -> Iterator[None]:
     except OSError as error:
         raise SevensError(f"cannot write to {folder}: {reason(error)}") from None
     try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextlib.contextmanager
+def claim(folder: Path, config: "Config", resume: bool) -> Iterator[None]:
+    """Hold a folder that is new, or is this run's and is to be resumed."""
+    check_usable(folder, config, resume)
+    with locked(folder):
         check_usable(folder, config, resume)  # another process may have got there first
         for leftover in folder.glob(f".*{PARTIAL}"):
             leftover.unlink()
@@ -94,8 +103,6 @@ def claim(folder: Path, config: "Config", resume: bool) -> Iterator[None]:
         if not (folder / CONFIG).exists():
             write_file(folder / CONFIG, config.to_yaml())
         yield
-    finally:
-        lock.release()
 
 
 def _manifest(config: "Config") -> dict[str, Any]:

@@ -10,11 +10,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import filelock
-
 from sevens.errors import SevensError, brief
 from sevens.validation import MAX_SEED, canonical_key, whole_number
-from sevens_agents.files import PARTIAL, check_version, read_text, reason, write_json
+from sevens_agents.files import PARTIAL, check_version, read_text, write_json
 from sevens_agents.training import run_folder
 from sevens_agents.training.config import Config, load_config
 from sevens_agents.yaml_input import parse_assignments, parse_yaml
@@ -114,22 +112,10 @@ def claim(out: Path, plan: Plan, resume: bool) -> Iterator[None]:
     _check_usable(out, resume)
     for run in plan.runs:
         run_folder.check_usable(out / run.folder, run.config, resume)
-    lock = filelock.FileLock(out / run_folder.LOCK)
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        lock.acquire(blocking=False)
-    except filelock.Timeout:
-        raise SevensError(
-            f"{out} is in use by another process: stop it, or choose another --out"
-        ) from None
-    except OSError as error:
-        raise SevensError(f"cannot write to {out}: {reason(error)}") from None
-    try:
+    with run_folder.locked(out):
         folders = [run.folder for run in plan.runs]
         write_json(out / MANIFEST, {"format_version": FORMAT_VERSION, "runs": folders})
         yield
-    finally:
-        lock.release()
 
 
 def _check_usable(out: Path, resume: bool) -> None:
