@@ -1,15 +1,16 @@
 """The envs against Pgx, EnvPool and Gymnasium. Every side draws its random actions on the clock."""
 
+import itertools
 import random
 import subprocess
 import sys
 from collections.abc import Callable
 
 import gymnasium
-import numba
 import numpy as np
 
 import sevens  # noqa: F401 - registers the ids
+from sampling import random_legal
 from timing import Spread, in_turns, print_table, rate, ratio
 
 BATCH = 4096
@@ -17,30 +18,17 @@ IDS = ("sevens/LucklessSeven-v0", "sevens/SevenAndAHalf-v0")
 STEPS_PER_CALL = 10
 
 
-@numba.njit
-def random_legal(masks, points):
-    """Compiled, as Pgx's sampler is."""
-    actions, legal = np.empty(len(masks), np.int64), np.empty(masks.shape[1] + 1, np.int64)
-    for game in range(len(masks)):
-        count = np.uint64(0)
-        for action in range(masks.shape[1]):
-            legal[count] = action
-            count += np.uint64(masks[game, action])
-        actions[game] = legal[int(points[game] * count)]
-    return actions
-
-
 def our_batch(env_id: str, size: int, **arguments: object) -> Callable[[], int]:
     envs = gymnasium.make_vec(env_id, size, opponent="heuristic", **arguments)
     _, info = envs.reset(seed=0)
-    rng, ended = np.random.default_rng(0), 0
+    keys, ended = itertools.count(), 0
 
     def work() -> int:
         nonlocal ended, info
         decisions = 0
         for _ in range(STEPS_PER_CALL):
             decisions += size - ended  # a step that only deals the next game is no decision
-            actions = random_legal(info["action_mask"], rng.random(size))
+            actions = random_legal(info["action_mask"], next(keys))
             _, _, terminated, truncated, info = envs.step(actions)
             ended = np.count_nonzero(terminated | truncated)
         return decisions
