@@ -122,8 +122,8 @@ def checked_actions(actions: Any, count: int, action_count: int) -> Ints:
         raise SevensError(f"actions should be integers, not {brief(actions)}")
     if array.shape != (count,):
         raise SevensError(f"actions should have the shape ({count},), not {array.shape}")
-    checked = np.require(array, np.int64, ("C", "W"))
-    if checked.view(np.uint64).max() >= action_count:  # as which, negative numbers are huge
+    checked = array.astype(np.int64, order="C", copy=not array.flags.carray)
+    if not 0 <= checked[checked.view(np.uint64).argmax()] < action_count:  # negatives seem huge
         wrong = array[(array < 0) | (array >= action_count)][0]
         raise SevensError(outside_message(int(wrong), action_count))
     return checked

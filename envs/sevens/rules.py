@@ -9,9 +9,9 @@ import numpy as np
 from gymnasium import spaces
 
 from sevens.engine import records
-from sevens.engine.jit import specialise
+from sevens.engine.jit import specialise, with_fixed_rules
 from sevens.errors import SevensError, brief, suggest
-from sevens.games import Game, Notation, canonical_name, load_game
+from sevens.games import GAMES, Game, Notation, canonical_name, load_game
 from sevens.layout import Layout
 from sevens.validation import canonical_key, canonical_keys
 
@@ -125,6 +125,8 @@ class Engine:
         setup = self.setups[0]
         self.record: records.Record = setup.rules
         self.layout.write_offsets(self.record.at)
+        self.record.action_count = self.action_count
+        self.record.observation_size = self.layout.size
         self.game.prepare(options, self.record, setup.start)
         setup.max_moves = max(MIN_MOVE_LIMIT, 20 * self.game.usual_decisions(options))
         setup.max_steps = np.iinfo(np.int32).max
@@ -132,6 +134,18 @@ class Engine:
         self.seats, self.move_count = int(self.record.seats), int(self.record.move_count)
         self._new_slot = np.zeros(1, self.slot_type)
         self._new_slot["game"] = self.setups["start"]
+
+    @functools.cached_property
+    def fastest_loops(self) -> Any:
+        """`loops`, compiled for just these rules if they are a registered id's.
+
+        That takes seconds, which a sweep over options would not earn back.
+        """
+        registered = (Rules(self.name, **options) for options in GAMES[self.name].values())
+        if all(rules.options != self.options for rules in registered):
+            return self.loops
+        fixed = np.frombuffer(self.record.tobytes(), self.game.RULES)
+        return specialise("sevens.engine.loops", with_fixed_rules(self.game, fixed))
 
     def new_slots(self, count: int) -> records.Records:
         """Games in which no move has been made."""

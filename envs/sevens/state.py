@@ -15,6 +15,7 @@ from sevens.engine.records import (
     Records,
     copy_records,
 )
+from sevens.engine.threads import run_shared
 from sevens.errors import SevensError, brief, suggest
 from sevens.games import Sighting
 from sevens.rules import Rules, as_rules, engine_of
@@ -138,9 +139,8 @@ class State:
         engine, seats = self._engine, np.array([self._seat(seat)], np.int64)
         observations = np.empty((1, engine.layout.size), np.float32)
         masks = np.empty((1, engine.action_count), np.int8)
-        engine.loops.view_rows(
-            0, 1, engine.setups, self._slots, ONLY_ROW, seats, observations, masks
-        )
+        arrays = engine.setups, self._slots, ONLY_ROW, seats, observations, masks
+        run_shared(engine.loops.view_rows, 1, 1, *arrays)
         return observations[0], masks[0]
 
     def _number(self, move: str) -> int:

@@ -12,7 +12,7 @@ from gymnasium.error import ResetNeeded
 from sevens.engine import records
 from sevens.engine.records import NO_MOVE, Flags, Floats, Ints, Masks, copy_records
 from sevens.engine.streams import BITS, fill_streams
-from sevens.engine.threads import MAX_THREADS, available_cores, run_sliced
+from sevens.engine.threads import MAX_THREADS, available_cores, run_shared
 from sevens.errors import SevensError, brief
 from sevens.players import Player, as_player, masked_message
 from sevens.rules import Rules, engine_of
@@ -137,7 +137,7 @@ class Table:
         while len(rows):
             waiting = np.empty(len(rows), np.int64)
             arrays = self.setups, self.slots, self.logs, rows, moves, waiting
-            run_sliced(self.engine.loops.play_rows, len(rows), self.threads, *arrays)
+            run_shared(self.engine.loops.play_rows, len(rows), self.threads, *arrays)
             unsettled = (waiting >= 0) | (waiting == records.LOG_FULL)
             rows, waiting = rows[unsettled], waiting[unsettled]
             moves = np.full(len(rows), NO_MOVE, np.int64)
@@ -196,7 +196,7 @@ class Table:
         observations = np.empty((len(rows), width), np.float32)
         masks = np.empty((len(rows), self.engine.action_count), np.int8)
         arrays = self.setups, self.slots, rows, seats.astype(np.int64), observations, masks
-        run_sliced(self.engine.loops.view_rows, len(rows), self.threads, *arrays)
+        run_shared(self.engine.loops.view_rows, len(rows), self.threads, *arrays)
         return observations, masks
 
     def returns(self) -> Ints:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sevens.engine.records import Flags, Floats, Ints, Masks, Records
 from sevens.engine.streams import sample_columns
-from sevens.engine.threads import run_sliced
+from sevens.engine.threads import run_shared
 from sevens.errors import SevensError
 from sevens.rules import Rules, engine_of
 from sevens.state import ONLY_ROW, State, slots_of
@@ -75,7 +75,7 @@ class Turns:
         observations = np.empty((len(self), engine.layout.size), np.float32)
         masks = np.empty((len(self), engine.action_count), np.int8)
         arrays = engine.setups, self._slots, self._rows, self.seats, observations, masks
-        run_sliced(engine.loops.view_rows, len(self), self._threads, *arrays)
+        run_shared(engine.loops.view_rows, len(self), self._threads, *arrays)
         return observations, masks
 
     @cached_property

@@ -10,7 +10,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from sevens.engine.records import Flags, Floats, Ints, Masks
-from sevens.engine.threads import run_sliced
+from sevens.engine.threads import run_shared
 from sevens.errors import SevensError, brief
 from sevens.players import checked_actions
 from sevens.rendering import METADATA, Renderer
@@ -18,6 +18,8 @@ from sevens.rules import Rules, as_rules
 from sevens.state import State
 from sevens.table import Table, seed_bits
 
+# In a smaller batch the kernel is too small a part of a step to be worth compiling again.
+MIN_GAMES_FOR_FASTEST_LOOPS = 1024
 _MODES = {mode.value.lower(): mode for mode in AutoresetMode}
 
 
@@ -76,6 +78,7 @@ class SevensVectorEnv(VectorEnv[Any, Any, Any]):
         self.single_action_space = self.rules.action_space()
         self.observation_space = _batch_box(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._every_game = np.ones(self.num_envs, bool)
         self._running = False
 
     @property
@@ -148,7 +151,7 @@ class SevensVectorEnv(VectorEnv[Any, Any, Any]):
             table.settle(table.rows)
             self._run(actions, outcome, acting=False, reporting=True)
             self._running = True
-        if outcome.illegal.any():
+        if np.count_nonzero(outcome.illegal):
             table.warn_of_masked()
         return outcome
 
@@ -178,7 +181,9 @@ class SevensVectorEnv(VectorEnv[Any, Any, Any]):
     def _run(self, actions: Ints, outcome: Outcome, *, acting: bool, reporting: bool) -> None:
         table = self._table
         arguments = table.setups, table.slots, table.logs, acting, reporting, actions, *outcome
-        run_sliced(table.engine.loops.step_rows, table.size, table.threads, *arguments)
+        mostly_kernel = acting and reporting and table.size >= MIN_GAMES_FOR_FASTEST_LOOPS
+        loops = table.engine.fastest_loops if mostly_kernel else table.engine.loops
+        run_shared(loops.step_rows, table.size, table.threads, *arguments)
 
     def _deal(self, rows: Ints) -> None:
         self._running = False
@@ -201,9 +206,9 @@ class SevensVectorEnv(VectorEnv[Any, Any, Any]):
     def _info(self, masks: Masks, illegal: Flags) -> dict[str, Any]:
         return {
             "action_mask": masks,
-            "_action_mask": np.ones(self.num_envs, bool),
+            "_action_mask": self._every_game.copy(),
             "illegal_action": illegal,
-            "_illegal_action": np.ones(self.num_envs, bool),
+            "_illegal_action": self._every_game.copy(),
         }
 
     def _final_info(

@@ -134,6 +134,22 @@ def test_kernels_run_without_a_writable_cache(install, tmp_path):
     assert sorted(install.rglob("*")) == files
 
 
+def test_checking_bounds_catches_a_negative_index_in_a_games_kernel(install, tmp_path):
+    (install / "callee.py").write_text(
+        "from sevens.engine.jit import kernel\n"
+        "@kernel\ndef pick(cards, place):\n    return cards[-1] + cards[place]\n"
+    )
+    code = """
+import numpy as np, pytest
+from sevens.callee import pick
+print(pick(np.array([1, 20, 300]), 1))
+with pytest.raises(IndexError):
+    pick(np.array([1, 20, 300]), -1)
+"""
+    done = python(code, PYTHONPATH=install.parent, NUMBA_CACHE_DIR=tmp_path, NUMBA_BOUNDSCHECK=1)
+    assert done.stdout == "320\n"
+
+
 def test_the_games_load_neither_torch_nor_the_agents():
     code = """
 import sys, gymnasium, sevens

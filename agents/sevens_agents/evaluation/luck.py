@@ -10,7 +10,7 @@ import numpy as np
 
 from sevens.engine.jit import specialise
 from sevens.engine.records import BASELINES, HEURISTIC
-from sevens.engine.threads import run_sliced
+from sevens.engine.threads import Share, run_shared
 from sevens.rules import Rules, engine_of
 from sevens.table import Table
 from sevens_agents.agent import Agent, BaselineAgent
@@ -66,12 +66,11 @@ class LuckMeter:
         slots, logs, kernels = table.slots[rows], table.logs[rows], _kernels(self._rules)
         luck = np.zeros((len(slots), len(self._weights)))
 
-        def replay(start: int, stop: int) -> None:
-            part, notes = slice(start, stop), np.zeros(2, self._values.NOTES)
-            games = table.setups, slots[part], logs[part], table.engine.new_slots(1)
-            kernels.sum_luck(*games, self._model, notes, luck[part])
+        def replay(share: Share) -> None:
+            spare, notes = table.engine.new_slots(1), np.zeros(2, self._values.NOTES)
+            kernels.sum_luck(share, table.setups, slots, logs, spare, self._model, notes, luck)
 
-        run_sliced(replay, len(slots), table.threads, min_rows=MIN_GAMES_PER_THREAD)
+        run_shared(replay, len(slots), table.threads, min_rows=MIN_GAMES_PER_THREAD)
         return luck
 
     def _refit(self) -> None:

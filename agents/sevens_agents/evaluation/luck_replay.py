@@ -4,6 +4,7 @@ from typing import Any
 
 from sevens.engine.jit import bound_game, kernel, specialise
 from sevens.engine.records import CHANCE, NO_MOVE, RANDOM, Ints, Record, Records
+from sevens.engine.threads import Share, claim
 from sevens_agents.solvers.luck_values.records import Reals
 
 values: Any = bound_game(__name__)
@@ -42,7 +43,29 @@ def count_habits(setups: Records, slots: Records, logs: Ints, spare: Records, ha
 
 
 @kernel
+def add_game_luck(
+    setup: Record,
+    finished: Record,
+    log: Ints,
+    slot: Record,
+    model: Record,
+    notes: Record,
+    luck: Reals,
+) -> None:
+    rules, sides = setup.rules, finished.players
+    rewind(setup, finished, slot)
+    move = next_move(rules, finished, log, slot)
+    while move != NO_MOVE:
+        actor = slot.game.public.actor
+        uniform = actor != CHANCE and setup.baseline[sides[actor]] == RANDOM
+        values.add_luck(rules, slot.game, sides, move, uniform, model, notes, luck)
+        game.apply_move(rules, slot.game, move)
+        move = next_move(rules, finished, log, slot)
+
+
+@kernel
 def sum_luck(
+    share: Share,
     setups: Records,
     slots: Records,
     logs: Ints,
@@ -53,16 +76,9 @@ def sum_luck(
 ) -> None:
     """Add each game's luck, of each kind, to its row. `notes` starts with a blank to copy."""
     setup, slot, model = setups[0], spare[0], models[0]
-    for row in range(len(slots)):
-        finished, sides = slots[row], slots[row].players
-        rewind(setup, finished, slot)
-        notes[1] = notes[0]
-        move = next_move(setup.rules, finished, logs[row], slot)
-        while move != NO_MOVE:
-            actor = slot.game.public.actor
-            uniform = actor != CHANCE and setup.baseline[sides[actor]] == RANDOM
-            values.add_luck(
-                setup.rules, slot.game, sides, move, uniform, model, notes[1], luck[row]
-            )
-            game.apply_move(setup.rules, slot.game, move)
-            move = next_move(setup.rules, finished, logs[row], slot)
+    start, stop = claim(share)
+    while start < stop:
+        for row in range(start, stop):
+            notes[1] = notes[0]
+            add_game_luck(setup, slots[row], logs[row], slot, model, notes[1], luck[row])
+        start, stop = claim(share)

@@ -8,16 +8,22 @@ import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.compiler import Compiler
+
+from sevens.engine.compiler import GameCompiler
+from sevens.engine.records import Records
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _numba: Any = numba  # its config and decorators carry no usable types
 COMPILED: bool = not _numba.config.DISABLE_JIT
 _FOR_GAME = "__for__"
+_ALSO_HASHED = ("records.py", "compiler.py", "instructions.py")
 _lock = threading.RLock()
 
 
@@ -32,7 +38,7 @@ def _source_digest(package: str) -> str:
     for folder in getattr(sys.modules[package], "__path__", ()):
         for path in sorted(Path(folder).rglob("*.py")):
             source = path.read_bytes()
-            if b"@kernel" in source or path.name == "records.py":
+            if b"@kernel" in source or path.name in _ALSO_HASHED:
                 digest.update(source)
     return digest.hexdigest()[:16]
 
@@ -53,7 +59,8 @@ def _cache_folder(module: str) -> Path | None:
     return folder if os.access(folder, os.W_OK) else None
 
 
-def _compile(function: Function, *, allocates: bool = False, inline: bool = False) -> Function:
+def _compile(function: Function, *, allocates: bool = False) -> Function:
+    of_a_game = function.__module__.startswith("sevens.")
     folder = _cache_folder(function.__module__)
     with _lock:
         users_folder, _numba.config.CACHE_DIR = _numba.config.CACHE_DIR, str(folder)
@@ -63,7 +70,8 @@ def _compile(function: Function, *, allocates: bool = False, inline: bool = Fals
                 nogil=True,
                 error_model="numpy",
                 no_cfunc_wrapper=True,
-                forceinline=inline,
+                forceinline=of_a_game,
+                pipeline_class=GameCompiler if of_a_game else Compiler,
                 _nrt=allocates,
             )(function)
         finally:
@@ -75,13 +83,9 @@ def kernel(function: Function) -> Function:
     """Compile a function that creates no arrays.
 
     It then needs no reference counts, which threads that share an array would fight over.
+    One in the `sevens` package is copied into its callers, and must keep to `compiler.py`'s rules.
     """
     return _compile(function)
-
-
-def kernel_inline(function: Function) -> Function:
-    """A `kernel` that is copied into its callers, where a call would cost as much as its work."""
-    return _compile(function, inline=True)
 
 
 def kernel_with_arrays(function: Function) -> Function:
@@ -105,6 +109,14 @@ def specialise(template: str, game: Any) -> Any:
             sys.modules[name] = importlib.util.module_from_spec(spec)
             spec.loader.exec_module(sys.modules[name])
         return sys.modules[name]
+
+
+def with_fixed_rules(game: Any, rules: Records) -> Any:
+    """A game for `specialise` whose kernels are compiled with one set of rules as constants."""
+    name = f"{game.__name__}_{hashlib.sha256(rules.tobytes()).hexdigest()[:16]}"
+    fixed = ModuleType(name)
+    vars(fixed).update({key: getattr(game, key) for key in game.__all__}, FIXED_RULES=rules)
+    return sys.modules.setdefault(name, fixed)
 
 
 def bound_game(module: str) -> Any:

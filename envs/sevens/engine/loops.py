@@ -4,13 +4,15 @@ Entry points take `setups`, an array of one record, as Numba calls with arrays f
 A log with no columns turns logging off.
 """
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens.engine.jit import bound_game, kernel, kernel_inline
+from sevens.engine.instructions import blank, prefetch
+from sevens.engine.jit import bound_game, kernel
 from sevens.engine.records import (
+    CACHE_LINE,
     CALLER,
     CHANCE,
     FINISHED,
@@ -20,6 +22,7 @@ from sevens.engine.records import (
     NOBODY,
     NOT_COMPILED,
     OVER,
+    RANDOM,
     TERMINATED,
     TRUNCATED,
     UNSETTLED,
@@ -29,16 +32,25 @@ from sevens.engine.records import (
     Masks,
     Record,
     Records,
+    busy_lines,
 )
 from sevens.engine.streams import CARDS, CHOICES, SEATING, below, branch, uniform
+from sevens.engine.threads import Share, claim
 
 if TYPE_CHECKING:
     from sevens.games import Game
 
 game: "Game" = bound_game(__name__)
+BUSY_LINES = busy_lines(game.GAME, game.SELDOM_USED) if game else ()
+FIXED_RULES: Records | None = getattr(game, "FIXED_RULES", None)  # see `jit.with_fixed_rules`
 
 
-@kernel_inline
+@kernel
+def rules_of(setup: Record) -> Record:
+    return setup.rules if FIXED_RULES is None else FIXED_RULES[0]
+
+
+@kernel
 def draw_card(rules: Record, slot: Record) -> int:
     """The outcome of the chance move now due, from the game's own random numbers."""
     bits = branch(slot.key, CARDS + game.draw_label(slot.game.public))
@@ -64,7 +76,7 @@ def waiting_for(slot: Record, log: Ints) -> int:
 @kernel
 def play_on(setup: Record, slot: Record, log: Ints, move: int) -> None:
     """Make a legal decision, if one is given, then all moves of chance and compiled baselines."""
-    rules, public = setup.rules, slot.game.public
+    rules, public = rules_of(setup), slot.game.public
     while True:
         if public.actor == CHANCE:
             move = draw_card(rules, slot)
@@ -75,8 +87,9 @@ def play_on(setup: Record, slot: Record, log: Ints, move: int) -> None:
                 player = waiting_for(slot, log)
                 if player < 0 or setup.baseline[player] == NOT_COMPILED:
                     return
-                own, bits = slot.game.private[public.actor], choice_bits(slot)
-                move = game.baseline_move(rules, public, own, setup.baseline[player], bits)
+                own, baseline = slot.game.private[public.actor], setup.baseline[player]
+                bits = choice_bits(slot) if baseline == RANDOM else 0
+                move = game.baseline_move(rules, public, own, baseline, bits)
             if len(log) > 0:
                 log[slot.decisions] = move
             slot.decisions += 1
@@ -88,7 +101,7 @@ def play_on(setup: Record, slot: Record, log: Ints, move: int) -> None:
 def seat_players(setup: Record, slot: Record) -> None:
     """Draw the learner's seat, and a player from the roster for each other seat."""
     seating = branch(slot.key, SEATING)
-    seats = int(setup.rules.seats)
+    seats = int(rules_of(setup).seats)
     drawn_seat = below(branch(seating, seats), seats)
     slot.seat = drawn_seat if setup.learner_seat == NOBODY else setup.learner_seat
     for seat in range(seats):
@@ -109,28 +122,28 @@ def clear(setup: Record, slot: Record) -> None:
     slot.game = setup.start
     slot.decisions = slot.steps = 0
     slot.cut_short = slot.reported = False
-    for seat in range(setup.rules.seats):
+    for seat in range(rules_of(setup).seats):
         slot.paid[seat] = 0
     seat_players(setup, slot)
 
 
-@kernel_inline
+@kernel
 def caller_move(setup: Record, slot: Record, action: int) -> tuple[int, bool]:
     """The move for the caller's action, the first legal one if it is masked; and whether it was."""
     public = slot.game.public
     if public.actor == OVER or slot.cut_short:
         return NO_MOVE, action != 0
     own = slot.game.private[public.actor]
-    move = game.move_of(setup.rules, public, own, action)
+    move = game.move_of(rules_of(setup), public, own, action)
     masked = move == NO_MOVE
     substitute = 0
     while move == NO_MOVE:
-        move = game.move_of(setup.rules, public, own, substitute)
+        move = game.move_of(rules_of(setup), public, own, substitute)
         substitute += 1
     return move, masked
 
 
-@kernel_inline
+@kernel
 def act(setup: Record, slot: Record, log: Ints, action: int) -> bool:
     """Take the caller's action, or deal again after a reported end. True if it was masked."""
     move, masked = NO_MOVE, False
@@ -143,11 +156,17 @@ def act(setup: Record, slot: Record, log: Ints, action: int) -> bool:
     return masked
 
 
-@kernel_inline
+@kernel
+def clear_row(row: NDArray[Any], length: int) -> None:
+    zero = blank()
+    for index in range(length):
+        row[index] = zero
+
+
+@kernel
 def write_mask(rules: Record, slot: Record, seat: int, mask: Masks) -> None:
     """A waiting seat has no legal action. After the end, action 0 keeps samplers working."""
-    for action in range(len(mask)):
-        mask[action] = 0
+    clear_row(mask, rules.action_count)
     if slot.game.public.actor == OVER:
         mask[0] = 1
     elif slot.game.public.actor == seat:
@@ -156,10 +175,9 @@ def write_mask(rules: Record, slot: Record, seat: int, mask: Masks) -> None:
         mask[0] = 1
 
 
-@kernel_inline
+@kernel
 def write_view(rules: Record, slot: Record, seat: int, observation: Floats, mask: Masks) -> None:
-    for index in range(len(observation)):
-        observation[index] = 0.0
+    clear_row(observation, rules.observation_size)
     game.write_observation(rules, slot.game.public, slot.game.private[seat], seat, observation)
     write_mask(rules, slot, seat, mask)
 
@@ -172,7 +190,7 @@ def collect_reward(rules: Record, slot: Record, seat: int) -> float:
     return gained / float(rules.reward_scale)
 
 
-@kernel_inline
+@kernel
 def close_step(setup: Record, slot: Record) -> tuple[float, bool, bool]:
     """The learner's reward, terminated and truncated. A game just dealt reports nothing yet."""
     if slot.steps == 0:
@@ -181,13 +199,12 @@ def close_step(setup: Record, slot: Record) -> tuple[float, bool, bool]:
     if slot.steps >= setup.max_steps and not terminated:
         slot.cut_short = True
     slot.reported = terminated or slot.cut_short
-    return collect_reward(setup.rules, slot, int(slot.seat)), terminated, slot.cut_short
+    return collect_reward(rules_of(setup), slot, int(slot.seat)), terminated, slot.cut_short
 
 
 @kernel
 def step_rows(
-    start: int,
-    stop: int,
+    share: Share,
     setups: Records,
     slots: Records,
     logs: Ints,
@@ -202,14 +219,21 @@ def step_rows(
     truncated: Flags,
 ) -> None:
     """A step of the learner. Opponents written in Python move between its two halves."""
-    setup = setups[0]
-    for row in range(start, stop):
-        slot = slots[row]
-        if acting:
-            illegal[row] = act(setup, slot, logs[row], int(actions[row]))
-        if reporting:
-            rewards[row], terminated[row], truncated[row] = close_step(setup, slot)
-            write_view(setup.rules, slot, int(slot.seat), observations[row], masks[row])
+    setup, rules = setups[0], rules_of(setups[0])
+    start, stop = claim(share)
+    while start < stop:
+        for row in range(start, stop):
+            slot = slots[row]
+            for offset in BUSY_LINES:
+                prefetch(slots, row + 1, offset)
+            if acting:
+                illegal[row] = act(setup, slot, logs[row], int(actions[row]))
+            if reporting:
+                for offset in range(0, rules.observation_size * observations.itemsize, CACHE_LINE):
+                    prefetch(observations, row + 1, offset)
+                rewards[row], terminated[row], truncated[row] = close_step(setup, slot)
+                write_view(rules, slot, int(slot.seat), observations[row], masks[row])
+        start, stop = claim(share)
 
 
 @kernel
@@ -245,8 +269,7 @@ def reseat_rows(setups: Records, slots: Records) -> None:
 
 @kernel
 def play_rows(
-    start: int,
-    stop: int,
+    share: Share,
     setups: Records,
     slots: Records,
     logs: Ints,
@@ -255,16 +278,18 @@ def play_rows(
     waiting: Ints,
 ) -> None:
     """Make a legal move, or NO_MOVE, in each row and play on; say who is then waited for."""
-    for index in range(start, stop):
-        slot, log = slots[rows[index]], logs[rows[index]]
-        play_on(setups[0], slot, log, int(moves[index]))
-        waiting[index] = waiting_for(slot, log)
+    start, stop = claim(share)
+    while start < stop:
+        for index in range(start, stop):
+            slot, log = slots[rows[index]], logs[rows[index]]
+            play_on(setups[0], slot, log, int(moves[index]))
+            waiting[index] = waiting_for(slot, log)
+        start, stop = claim(share)
 
 
 @kernel
 def view_rows(
-    start: int,
-    stop: int,
+    share: Share,
     setups: Records,
     slots: Records,
     rows: Ints,
@@ -274,12 +299,15 @@ def view_rows(
 ) -> None:
     """Observations and masks; only masks if `observations` has no columns."""
     rules = setups[0].rules
-    for index in range(start, stop):
-        slot, seat = slots[rows[index]], int(seats[index])
-        if observations.shape[1] > 0:
-            write_view(rules, slot, seat, observations[index], masks[index])
-        else:
-            write_mask(rules, slot, seat, masks[index])
+    start, stop = claim(share)
+    while start < stop:
+        for index in range(start, stop):
+            slot, seat = slots[rows[index]], int(seats[index])
+            if observations.shape[1] > 0:
+                write_view(rules, slot, seat, observations[index], masks[index])
+            else:
+                write_mask(rules, slot, seat, masks[index])
+        start, stop = claim(share)
 
 
 @kernel

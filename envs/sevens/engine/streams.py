@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens.engine.jit import COMPILED, kernel, kernel_inline
+from sevens.engine.instructions import kind_at
+from sevens.engine.jit import COMPILED, kernel
 from sevens.engine.records import Ints
 
 BITS = 2**63 - 1
@@ -37,17 +38,13 @@ def below(bits: int, limit: int) -> int:
     return ((int(bits) >> 31) * int(limit)) >> 32
 
 
-@kernel_inline
-def draw_from(copies: Ints, kinds: int, cards: int, bits: int) -> int:
+@kernel
+def draw_from(copies: Ints, cards: int, bits: int) -> int:
     """The kind of a card drawn from `cards` cards, given the copies of each kind."""
-    position, drawn = below(bits, cards), 0
-    for kind in range(kinds - 1):  # to the end, as an early exit is a branch no CPU can predict
-        position -= int(copies[kind])
-        drawn += position >= 0
-    return drawn
+    return kind_at(copies, below(bits, cards))
 
 
-@kernel_inline
+@kernel
 def draw_from_many(copies: Ints, cards: int, bits: int) -> int:
     """`draw_from` for a long list of kinds, where stopping early pays."""
     position = below(bits, cards)

@@ -71,11 +71,13 @@ class Game(Protocol):
 
     Its GAME record has the fields `public` (with `actor` and `phase`), `private` and `tally` (one
     for each seat) and any others, which no seat sees. Its RULES record has `seats`, `move_count`,
-    `reward_scale` and `at`, the observation's offsets. Moves are numbered within their phase.
+    `reward_scale`, and three that the engine fills in: `action_count`, `observation_size` and `at`,
+    the observation's offsets. Moves are numbered within their phase.
     """
 
     RULES: np.dtype[Any]
     GAME: np.dtype[Any]
+    SELDOM_USED: Sequence[str]  # the private fields that most steps do not touch
     STATISTICS: Sequence[Statistic]
     RETURN_UNIT: str
     SHORTHANDS: str

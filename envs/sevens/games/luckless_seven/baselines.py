@@ -1,13 +1,14 @@
 """Luckless Seven's scripted players."""
 
-from sevens.engine.jit import kernel, kernel_inline
+from sevens.engine.jit import kernel
 from sevens.engine.records import HEURISTIC, NO_MOVE, RANDOM, Record
 from sevens.engine.streams import below
 from sevens.games.luckless_seven.records import END, FIRST_PLAY, MAX_SIDE_VALUE, PICK, STAND
 from sevens.games.luckless_seven.rules import can_pick
+from sevens.games.luckless_seven.value_sets import holds_between
 
 
-@kernel_inline
+@kernel
 def baseline_move(rules: Record, public: Record, own: Record, baseline: int, bits: int) -> int:
     if public.phase == PICK:
         kind = random_pick(rules, own, bits) if baseline == RANDOM else preferred_pick(rules, own)
@@ -53,17 +54,17 @@ def highest_safe_play(rules: Record, own: Record, total: int) -> int:
     return best
 
 
-@kernel_inline
+@kernel
 def heuristic_move(rules: Record, public: Record, own: Record) -> int:
     target, total = int(rules.target), int(public.totals[public.turn])
     rival_total, rival_stood = int(public.totals[1 - public.turn]), public.stood[1 - public.turn]
     goal = min(rival_total + 1, target) if rival_stood else target - 1
-    if public.may_play and not goal <= total <= target:
-        play = highest_safe_play(rules, own, total)
-        if play != NO_MOVE and (total > target or total + rules.action_value[play] >= goal):
-            return play
+    lowest = goal - total if total <= target else -MAX_SIDE_VALUE
+    on_goal = (goal <= total) & (total <= target)
+    if public.may_play & (not on_goal) & holds_between(int(own.values), lowest, target - total):
+        return highest_safe_play(rules, own, total)
     if rival_stood:
-        stands = total > rival_total or (total == rival_total and total >= target - 4)
+        stands = (total > rival_total) | ((total == rival_total) & (total >= target - 4))
     else:
         stands = total >= target - 3
     return STAND if stands else END

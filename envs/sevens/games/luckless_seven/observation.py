@@ -2,19 +2,25 @@
 
 import numpy as np
 
-from sevens.engine.flags import flag
-from sevens.engine.jit import kernel, kernel_inline
-from sevens.engine.records import Floats, Record
+from sevens.engine.instructions import flag, sum_where
+from sevens.engine.jit import kernel
+from sevens.engine.records import LANES, Floats, Record
 from sevens.games.luckless_seven.cards import card_values
 from sevens.games.luckless_seven.notation import Notation
 from sevens.games.luckless_seven.options import Options
 from sevens.games.luckless_seven.records import (
     DRAFT,
     FIRST_PLAY,
-    MAIN_CARD,
-    MAX_SIDE_VALUE,
     OFFER,
     PICK,
+)
+from sevens.games.luckless_seven.value_sets import (
+    cards_making,
+    cards_making_at_most,
+    cards_making_between,
+    cards_up_to,
+    holds_between,
+    only,
 )
 from sevens.layout import Field, Outcomes
 
@@ -114,11 +120,12 @@ def write_observation(rules: Record, public: Record, own: Record, seat: int, out
         write_picking(rules, public, own, seat, out)
         return
     write_table(rules, public, seat, out)
-    values = write_hand(rules, public, own, seat, out) if rules.hand_size > 0 else 0
-    write_odds(rules, public, seat, values, out)
+    if rules.hand_size > 0:
+        write_hand(rules, public, own, seat, out)
+    write_odds(rules, public, own, seat, out)
 
 
-@kernel_inline
+@kernel
 def value_place(rules: Record, value: int) -> int:
     return int(rules.at.playable + rules.top_side_value + value - (value > 0))
 
@@ -139,7 +146,7 @@ def write_picking(rules: Record, public: Record, own: Record, seat: int, out: Fl
         out[place] = 4 * out[place] / rules.side_deck_size
 
 
-@kernel_inline
+@kernel
 def write_table(rules: Record, public: Record, seat: int, out: Floats) -> None:
     at, rival = rules.at, 1 - seat
     out[at.opened] = flag(public.opener == seat)
@@ -162,9 +169,8 @@ def write_table(rules: Record, public: Record, seat: int, out: Floats) -> None:
         out[at.rounds_left] = 1.0 - public.rounds_played / rules.max_rounds
 
 
-@kernel_inline
-def write_hand(rules: Record, public: Record, own: Record, seat: int, out: Floats) -> int:
-    """Returns the values that the hand can play, as bit MAX_SIDE_VALUE + value."""
+@kernel
+def write_hand(rules: Record, public: Record, own: Record, seat: int, out: Floats) -> None:
     at, rival = rules.at, 1 - seat
     may_play = (public.actor == seat) & public.may_play & (own.play_count > 0)
     out[at.may_play] = flag(may_play)
@@ -173,93 +179,47 @@ def write_hand(rules: Record, public: Record, own: Record, seat: int, out: Float
     out[at.opponent_hand_empty] = flag(public.hand_sizes[rival] == 0)
     for place in range(public.played_count[rival]):
         out[at.opponent_played + public.played[rival, place]] += 0.25
-    values = 0
     for place in range(own.play_count):
         kind, value = rules.action_kind[own.plays[place]], int(rules.action_value[own.plays[place]])
         out[at.hand + kind] = own.hand[kind]
         out[value_place(rules, value)] = 1.0
-        values |= 1 << (MAX_SIDE_VALUE + value)
 
-    now = values if may_play else 0
+    now = int(own.values) * may_play
     gap = int(rules.target - public.totals[seat])
     to_tie = int(public.totals[rival] - public.totals[seat])
-    near_target = window(now, gap)
+    gaps_left = cards_making(now, gap + 1)
     for under in range(GOALS):
-        out[at.best_play + under] = (near_target >> (GOALS - 1 - under)) & 1
-    against_stood = now if public.stood[rival] else 0
-    out[at.best_play + GOALS] = flag(against_stood & span(to_tie, to_tie) != 0)
-    out[at.best_play + GOALS + 1] = flag(against_stood & span(to_tie + 1, gap) != 0)
-    return values
-
-
-@kernel_inline
-def window(values: int, highest: int) -> int:
-    """Whether each of the GOALS values up to `highest` is in a set, as the lowest bits."""
-    return (values << GOALS) >> min(max(highest + MAX_SIDE_VALUE + 1, 0), 62)
-
-
-@kernel_inline
-def span(lowest: int, highest: int) -> int:
-    """The values lowest..highest, each as bit MAX_SIDE_VALUE + value, as far as 62 bits reach."""
-    below_lowest = (1 << min(max(lowest + MAX_SIDE_VALUE, 0), 62)) - 1
-    up_to_highest = (1 << min(max(highest + MAX_SIDE_VALUE + 1, 0), 62)) - 1
-    return up_to_highest & ~below_lowest
+        out[at.best_play + under] = gaps_left >> under & 1
+    if public.stood[rival]:
+        out[at.best_play + GOALS] = flag(holds_between(now, to_tie, to_tie))
+        out[at.best_play + GOALS + 1] = flag(holds_between(now, to_tie + 1, gap))
 
 
 @kernel
-def copies_off_table(rules: Record, public: Record, card: int) -> int:
-    copies = int(rules.copies)
-    for seat in range(2):
-        for place in range(public.table_cards[seat]):
-            is_main = public.table_kinds[seat, place] == MAIN_CARD
-            copies -= is_main and public.table_values[seat, place] == card
-    return copies
+def write_odds(rules: Record, public: Record, own: Record, seat: int, out: Floats) -> None:
+    """What the next main card would do."""
+    at, deck, cards = rules.at, public.deck, int(public.deck_size)
+    if cards == 0:
+        deck, cards = public.off_table, sum_where(public.off_table, -1)
+    per_copy, per_card = 1.0 / rules.copies, 1.0 / cards
+    for card in range(rules.top_card):
+        out[at.deck + card] = deck[card] * per_copy
 
-
-@kernel_inline
-def copies_to_draw(rules: Record, public: Record, card: int) -> int:
-    """An empty deck is refilled before the next draw."""
-    if public.deck_size == 0:
-        return copies_off_table(rules, public, card)
-    return int(public.deck[card - 1])
-
-
-@kernel_inline
-def write_odds(rules: Record, public: Record, seat: int, values: int, out: Floats) -> None:
-    """What the next main card would do. Sets of values are bit sets, as in `span`."""
-    at = rules.at
     gap = int(rules.target - public.totals[seat])
     rival_gap = int(rules.target - public.totals[1 - seat])
-    last_card = public.table_cards[seat] + 1 >= rules.table_size
-    changes = span(0, 0) | (0 if last_card else values)
-    safe, winning = span(-MAX_SIDE_VALUE, gap), span(gap - rival_gap + 1, gap)
-    exact, close = span(gap, gap), span(gap - 1, gap)
-    per_copy = 1.0 / rules.copies
-
-    cards = busts = rival_busts = wins = can_save = can_win = can_hit = can_close = 0
-    for card in range(1, int(rules.top_card) + 1):
-        copies = copies_to_draw(rules, public, card)
-        cards += copies
-        out[at.deck + card - 1] = copies * per_copy
-        busts += copies * (card > gap)
-        rival_busts += copies * (card > rival_gap)
-        wins += copies * ((1 << (MAX_SIDE_VALUE + card)) & winning != 0)
-        reachable = changes << card
-        can_save += copies * (reachable & safe != 0)
-        can_win += copies * (reachable & winning != 0)
-        can_hit += copies * (reachable & exact != 0)
-        can_close += copies * (reachable & close != 0)
-    per_card = 1.0 / cards
-    out[at.bust_odds] = busts * per_card
-    out[at.bust_odds + 1] = (cards - can_save) * per_card
-    out[at.bust_odds + 2] = rival_busts * per_card
+    to_tie, safe = gap - rival_gap, cards_up_to(gap)
+    has_room = public.table_cards[seat] + 1 < rules.table_size
+    changes = only(0) | int(own.values) * has_room
+    out[at.bust_odds] = sum_where(deck, ~safe) * per_card
+    out[at.bust_odds + 1] = sum_where(deck, ~cards_making_at_most(changes, gap)) * per_card
+    out[at.bust_odds + 2] = sum_where(deck, ~cards_up_to(rival_gap)) * per_card
     for under in range(GOALS):
-        card = min(max(gap - under, 1), int(rules.top_card))
-        out[at.draw_odds + under] = (
-            copies_to_draw(rules, public, card) * per_card * flag(card == gap - under)
-        )
-    out[at.draw_odds + GOALS] = wins * per_card
+        card = gap - under if 0 < gap - under < LANES else LANES  # the last lane is always empty
+        out[at.draw_odds + under] = deck[card - 1] * per_card
+    out[at.draw_odds + GOALS] = sum_where(deck, safe & ~cards_up_to(to_tie)) * per_card
     if rules.hand_size > 0:
-        out[at.rescue_odds] = can_hit * per_card
-        out[at.rescue_odds + 1] = can_close * per_card
-        out[at.rescue_odds + 2] = can_win * per_card
+        exact, one_under = cards_making(changes, gap), cards_making(changes, gap - 1)
+        winning = cards_making_between(changes, to_tie + 1, gap)
+        out[at.rescue_odds] = sum_where(deck, exact) * per_card
+        out[at.rescue_odds + 1] = sum_where(deck, exact | one_under) * per_card
+        out[at.rescue_odds + 2] = sum_where(deck, winning) * per_card

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sevens.engine.records import record
+from sevens.engine.records import LANES, record
 from sevens.games import Statistic
 
 MAX_TOP_CARD = 20
@@ -38,6 +38,8 @@ OFFSETS = record(
 RULES = record(
     seats=np.int32,
     move_count=np.int32,
+    action_count=np.int32,
+    observation_size=np.int32,
     reward_scale=np.int32,
     target=np.int32,
     rounds_to_win=np.int32,
@@ -80,7 +82,8 @@ PUBLIC = record(
     table_cards=(np.int16, 2),
     main_cards=(np.int16, 2),
     deck_size=np.int16,
-    deck=(np.int16, MAX_TOP_CARD),  # copies left, by value less one
+    deck=(np.int8, LANES),  # copies left, by value less one
+    off_table=(np.int8, LANES),  # counted only while the deck is empty: what will refill it
     table_values=(np.int8, (2, MAX_TABLE)),
     table_kinds=(np.int8, (2, MAX_TABLE)),
     played_count=(np.int16, 2),
@@ -90,14 +93,16 @@ PUBLIC = record(
 )
 
 PRIVATE = record(
+    values=np.int32,  # the set of those that the hand can play
     play_count=np.int16,
-    plays=(np.int16, 2 * MAX_HAND),  # the actions that the hand allows, in order
-    hand=(np.int8, MAX_KINDS),
     offer_count=np.int16,
+    plays=(np.uint8, 2 * MAX_HAND),  # the actions that the hand allows, in order
+    hand=(np.int8, MAX_KINDS),
     offers=(np.int8, MAX_KINDS),
-    pool=(np.int16, MAX_KINDS),
-    side_deck=(np.int16, MAX_KINDS),
+    pool=(np.int8, MAX_KINDS),
+    side_deck=(np.int8, MAX_KINDS),
 )
+SELDOM_USED = ("offers", "pool", "side_deck")  # only before the first round
 
 TALLY = record(
     rounds=np.int32,

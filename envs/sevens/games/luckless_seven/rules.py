@@ -1,7 +1,7 @@
 """The rules of Luckless Seven."""
 
-from sevens.engine.jit import kernel, kernel_inline
-from sevens.engine.records import CHANCE, NO_MOVE, NOBODY, OVER, Masks, Record
+from sevens.engine.jit import kernel
+from sevens.engine.records import CHANCE, NO_MOVE, NOBODY, OVER, Ints, Masks, Record
 from sevens.engine.streams import draw_from, draw_from_many
 from sevens.games.luckless_seven.records import (
     ALTERNATE,
@@ -23,6 +23,7 @@ from sevens.games.luckless_seven.records import (
     TURN,
     WINNER,
 )
+from sevens.games.luckless_seven.value_sets import only
 
 
 @kernel
@@ -35,7 +36,7 @@ def start_match(rules: Record, game: Record) -> None:
     continue_setup(rules, game)
 
 
-@kernel_inline
+@kernel
 def apply_move(rules: Record, game: Record, move: int) -> None:
     """Make a move that is known to be legal."""
     phase = game.public.phase
@@ -116,34 +117,38 @@ def add_plays(rules: Record, own: Record, kind: int) -> None:
             place -= 1
         own.plays[place] = action
         own.play_count += 1
+        own.values |= only(int(rules.action_value[action]))
 
 
 @kernel
 def drop_plays(rules: Record, own: Record, kind: int) -> None:
-    kept = 0
+    kept = values = 0
     for place in range(own.play_count):
-        action = own.plays[place]
-        own.plays[place] = 0
-        if rules.action_kind[action] != kind:
-            own.plays[kept] = action
-            kept += 1
-    own.play_count = kept
+        action = own.plays[kept] = own.plays[place]
+        keeps = rules.action_kind[action] != kind
+        values |= keeps * only(int(rules.action_value[action]))
+        kept += keeps
+    own.play_count, own.values = kept, values
 
 
 # A round
 
 
 @kernel
-def refill_deck(rules: Record, public: Record) -> None:
-    """Make the deck of all main cards that are not on the table."""
+def count_off_table(rules: Record, public: Record, copies: Ints) -> int:
+    """Fill in the copies of each main card that are not on the table, and return their sum."""
     for card in range(rules.top_card):
-        public.deck[card] = rules.copies
-    public.deck_size = rules.top_card * rules.copies
+        copies[card] = rules.copies
     for seat in range(2):
         for place in range(public.table_cards[seat]):
             if public.table_kinds[seat, place] == MAIN_CARD:
-                public.deck[public.table_values[seat, place] - 1] -= 1
-                public.deck_size -= 1
+                copies[public.table_values[seat, place] - 1] -= 1
+    return int(rules.top_card * rules.copies - public.main_cards[0] - public.main_cards[1])
+
+
+@kernel
+def refill_deck(rules: Record, public: Record) -> None:
+    public.deck_size = count_off_table(rules, public, public.deck)
 
 
 @kernel
@@ -156,7 +161,7 @@ def start_round(rules: Record, public: Record) -> None:
     start_turn(rules, public, int(public.opener))
 
 
-@kernel_inline
+@kernel
 def start_turn(rules: Record, public: Record, seat: int) -> None:
     if public.deck_size == 0:
         refill_deck(rules, public)
@@ -164,7 +169,7 @@ def start_turn(rules: Record, public: Record, seat: int) -> None:
     public.may_play = False
 
 
-@kernel_inline
+@kernel
 def deal_main_card(rules: Record, game: Record, card: int) -> None:
     public = game.public
     if rules.reshuffle != EACH_DRAW:
@@ -174,6 +179,8 @@ def deal_main_card(rules: Record, game: Record, card: int) -> None:
     public.phase, public.actor = TURN, public.turn
     public.may_play = True
     lay_card(rules, game, card + 1, MAIN_CARD)
+    if public.deck_size == 0:
+        count_off_table(rules, public, public.off_table)
 
 
 @kernel
@@ -191,7 +198,7 @@ def play_side_card(rules: Record, game: Record, action: int) -> None:
     lay_card(rules, game, int(rules.action_value[action]), kind)
 
 
-@kernel_inline
+@kernel
 def lay_card(rules: Record, game: Record, value: int, kind: int) -> None:
     """Put a card on the table. A full side ends the round at once, with no room for a rescue."""
     public, seat = game.public, int(game.public.turn)
@@ -205,7 +212,7 @@ def lay_card(rules: Record, game: Record, value: int, kind: int) -> None:
         end_round(rules, game, seat if safe else 1 - seat)
 
 
-@kernel_inline
+@kernel
 def end_turn(rules: Record, game: Record, stands: bool) -> None:
     public, seat = game.public, int(game.public.turn)
     other = 1 - seat
@@ -269,11 +276,11 @@ def outcome_copies(rules: Record, game: Record, outcome: int) -> int:
     return int(own.pool[outcome] if game.public.phase == OFFER else own.side_deck[outcome])
 
 
-@kernel_inline
+@kernel
 def draw_outcome(rules: Record, game: Record, bits: int) -> int:
     public = game.public
     if public.phase == CARD:
-        return draw_from(public.deck, int(rules.top_card), int(public.deck_size), bits)
+        return draw_from(public.deck, int(public.deck_size), bits)
     seat, own = int(public.turn), game.private[public.turn]
     if public.phase == OFFER:
         cards = rules.kinds * rules.pool_copies - public.picks[seat] - own.offer_count
@@ -319,7 +326,7 @@ def action_of(rules: Record, public: Record, move: int) -> int:
     return move
 
 
-@kernel_inline
+@kernel
 def write_mask(rules: Record, public: Record, own: Record, mask: Masks) -> None:
     if public.phase == PICK:
         for kind in range(rules.kinds):

@@ -83,5 +83,5 @@ def write_mask(rules: Record, public: Record, own: Record, mask: Masks) -> None:
     for action in range(FIRST_BET):
         mask[action] = is_legal(rules, public, own, action)
     if public.phase == BET:
-        for action in range(FIRST_BET, len(mask)):
+        for action in range(FIRST_BET, rules.action_count):
             mask[action] = move_of(rules, public, own, action) != NO_MOVE

@@ -1,6 +1,6 @@
 """Seven and a Half's scripted players. Totals are in halves."""
 
-from sevens.engine.jit import kernel, kernel_inline
+from sevens.engine.jit import kernel
 from sevens.engine.records import HEURISTIC, RANDOM, Record
 from sevens.engine.streams import below
 from sevens.games.seven_and_a_half.actions import bet_move, largest_bet
@@ -22,7 +22,7 @@ from sevens.games.seven_and_a_half.rules import hand_total
 THREE, FIVE, SIX, SIX_AND_A_HALF, SEVEN = 6, 10, 12, 13, 14
 
 
-@kernel_inline
+@kernel
 def baseline_move(rules: Record, public: Record, own: Record, baseline: int, bits: int) -> int:
     if baseline == RANDOM:
         return random_move(public, own, bits)

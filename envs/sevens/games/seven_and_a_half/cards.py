@@ -1,6 +1,6 @@
 """How cards move between the pack, the hands, the table and the discards."""
 
-from sevens.engine.jit import kernel, kernel_inline
+from sevens.engine.jit import kernel
 from sevens.engine.records import Record
 from sevens.games.seven_and_a_half.records import (
     DEALER_HAND,
@@ -21,7 +21,7 @@ def take_from_pack(game: Record, rank: int) -> None:
     game.public.pack_size -= 1
 
 
-@kernel_inline
+@kernel
 def lay_face_down(game: Record, hand: int, rank: int) -> None:
     own = game.private[hand]
     place = int(own.count)
@@ -42,7 +42,7 @@ def lay_face_up(public: Record, side: int, rank: int) -> None:
     public.unseen[rank] -= 1
 
 
-@kernel_inline
+@kernel
 def lift(game: Record, hand: int, place: int) -> int:
     """Take one face-down card out of a hand, for all to see."""
     public, own = game.public, game.private[hand]
@@ -62,7 +62,7 @@ def lift(game: Record, hand: int, place: int) -> int:
     return rank
 
 
-@kernel_inline
+@kernel
 def discard(game: Record, hand: int, place: int) -> int:
     rank = lift(game, hand, place)
     game.public.unseen[rank] -= 1

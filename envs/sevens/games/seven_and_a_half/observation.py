@@ -2,8 +2,8 @@
 
 import math
 
-from sevens.engine.flags import flag
-from sevens.engine.jit import kernel, kernel_inline
+from sevens.engine.instructions import flag
+from sevens.engine.jit import kernel
 from sevens.engine.records import OVER, Floats, Record
 from sevens.games.seven_and_a_half.actions import largest_bet
 from sevens.games.seven_and_a_half.cards import halves
@@ -100,7 +100,7 @@ def write_observation(rules: Record, public: Record, own: Record, seat: int, out
     write_odds(rules, public, own, total, drawable, out)
 
 
-@kernel_inline
+@kernel
 def write_seats(rules: Record, public: Record, seat: int, out: Floats) -> None:
     at, per_chip = rules.at, 1.0 / rules.chips
     if public.actor == seat:
@@ -109,10 +109,10 @@ def write_seats(rules: Record, public: Record, seat: int, out: Floats) -> None:
     out[at.role] = flag(seat == public.dealer)
     out[at.role + 1] = flag(playing & (seat == public.player))
     out[at.role + 2] = flag(playing & (seat != public.player) & public.waiting[seat])
+    out[at.dealer + seat_after(rules, public.dealer, rules.seats - seat)] = 1.0
+    out[at.player + seat_after(rules, public.player, rules.seats - seat)] = flag(playing)
     for places in range(rules.seats):
         other = seat_after(rules, seat, places)
-        out[at.dealer + places] = flag(other == public.dealer)
-        out[at.player + places] = flag(playing & (other == public.player))
         out[at.waiting + places] = public.waiting[other]
         out[at.chips + places] = public.chips[other] * per_chip
     largest = largest_bet(public)
@@ -129,7 +129,7 @@ def write_seats(rules: Record, public: Record, seat: int, out: Floats) -> None:
         out[at.bet + 4] = flag(public.bet == public.pot)
 
 
-@kernel_inline
+@kernel
 def write_duel(rules: Record, public: Record, own: Record, total: int, out: Floats) -> None:
     at = rules.at
     if own.count > 0:
@@ -148,7 +148,7 @@ def write_duel(rules: Record, public: Record, own: Record, total: int, out: Floa
     out[at.table_totals + 3] = public.up_total[DEALER_SIDE] / BEST_TOTAL
 
 
-@kernel_inline
+@kernel
 def write_passes(rules: Record, public: Record, out: Floats) -> None:
     at = rules.at
     later_passes = int(rules.passes - public.passes_done) - 1
@@ -163,7 +163,7 @@ def write_passes(rules: Record, public: Record, out: Floats) -> None:
         out[at.duels_left] = 1.0 - public.duels / rules.max_duels
 
 
-@kernel_inline
+@kernel
 def write_count(rules: Record, public: Record, own: Record, seat: int, out: Floats) -> float:
     """What a card counter knows. Returns how many cards could be drawn; `odds` first holds them."""
     at = rules.at
@@ -207,20 +207,20 @@ def remove_held_over(
         out[rules.at.odds + rank] = max(out[rules.at.odds + rank] - held_over, 0.0)
 
 
-@kernel_inline
+@kernel
 def odds_up_to(rules: Record, out: Floats, most: int) -> float:
     """The odds that the next card is worth at most this many halves."""
     return float(out[rules.at.odds_up_to + (min(max(most, 0), BEST_TOTAL) >> 1)]) * flag(most > 0)
 
 
-@kernel_inline
+@kernel
 def write_draw(rules: Record, total: int, place: int, out: Floats) -> None:
     safe = odds_up_to(rules, out, BEST_TOTAL - total)
     out[place] = 1.0 - safe
     out[place + 1] = safe - odds_up_to(rules, out, STRONG_TOTAL - 1 - total)
 
 
-@kernel_inline
+@kernel
 def write_odds(
     rules: Record, public: Record, own: Record, total: int, drawable: float, out: Floats
 ) -> None:
@@ -236,12 +236,13 @@ def write_odds(
     out[at.dealer_odds + 1] = max(safe - pair_odds_up_to(rules, out, total - 1, drawable), 0.0)
 
 
-@kernel_inline
+@kernel
 def pair_odds_up_to(rules: Record, out: Floats, most: int, drawable: float) -> float:
     """The odds that the next two cards are worth at most this many halves."""
-    partners = 0.0
-    for first in range(RANKS):
-        room = min(most, BEST_TOTAL) - halves(first)
-        fitting = drawable * odds_up_to(rules, out, room) - flag(halves(first) <= room)
-        partners += float(out[rules.at.odds + first]) * fitting
+    at, most, partners = rules.at, min(most, BEST_TOTAL), 0.0
+    # A first card that leaves no room for a half has no partner.
+    for first in range((most + 1) >> 1 if most > 1 else 0):
+        room = most - halves(first)
+        fitting = drawable * float(out[at.odds_up_to + (room >> 1)]) - flag(halves(first) <= room)
+        partners += float(out[at.odds + first]) * fitting
     return min(max(partners / (4 * max(drawable - 1, 1.0)), 0.0), 1.0)

@@ -36,6 +36,8 @@ OFFSETS = record(
 RULES = record(
     seats=np.int32,
     move_count=np.int32,
+    action_count=np.int32,
+    observation_size=np.int32,
     reward_scale=np.int32,
     chips=np.int32,
     ante=np.int32,
@@ -83,6 +85,7 @@ PLAYER_SIDE, DEALER_SIDE = range(2)
 
 # A hand's face-down cards, lowest first.
 PRIVATE = record(count=np.int16, total=np.int16, cards=(np.int8, MAX_CARDS))
+SELDOM_USED = ()
 
 TALLY = record(
     **dict.fromkeys(

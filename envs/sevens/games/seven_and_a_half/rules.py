@@ -1,6 +1,6 @@
 """The rules of Seven and a Half."""
 
-from sevens.engine.jit import kernel, kernel_inline
+from sevens.engine.jit import kernel
 from sevens.engine.records import CHANCE, NOBODY, OVER, Record
 from sevens.engine.streams import draw_from
 from sevens.games.seven_and_a_half.cards import (
@@ -50,7 +50,7 @@ def start_game(rules: Record, game: Record) -> None:
     start_round(rules, game)
 
 
-@kernel_inline
+@kernel
 def apply_move(rules: Record, game: Record, move: int) -> None:
     """Make a move that is known to be legal."""
     public = game.public
@@ -136,7 +136,7 @@ def continue_deal(rules: Record, public: Record) -> None:
         public.phase, public.actor = SWAP, public.player
 
 
-@kernel_inline
+@kernel
 def deal_card(rules: Record, game: Record, rank: int) -> None:
     public, phase = game.public, game.public.phase
     take_from_pack(game, rank)
@@ -150,7 +150,8 @@ def deal_card(rules: Record, game: Record, rank: int) -> None:
         complete_pass(game)
 
     if phase == DEAL:
-        continue_deal(rules, public)
+        if public.down_count[public.receiver] == 2:
+            continue_deal(rules, public)
     elif phase == DEALER_CARD:
         public.phase, public.actor = DEALER_TURN, public.dealer
     elif phase == PLAYER_CARD:
@@ -174,7 +175,7 @@ def swap(game: Record, move: int) -> None:
     await_card(public, SWAP_CARD, player)
 
 
-@kernel_inline
+@kernel
 def judge_duel(rules: Record, game: Record, dealer_closed: bool) -> None:
     """With the bet down: settle the duel if a side is bust or the dealer has closed."""
     public = game.public
@@ -257,12 +258,12 @@ def outcome_copies(rules: Record, game: Record, outcome: int) -> int:
     return int(game.pack[outcome])
 
 
-@kernel_inline
+@kernel
 def draw_outcome(rules: Record, game: Record, bits: int) -> int:
-    return draw_from(game.pack, RANKS, int(game.public.pack_size), bits)
+    return draw_from(game.pack, int(game.public.pack_size), bits)
 
 
-@kernel_inline
+@kernel
 def draw_label(public: Record) -> int:
     """Names a draw by round, seat, purpose and count, so an extra card shifts nobody else's."""
     for_dealer = public.receiver == DEALER_HAND
