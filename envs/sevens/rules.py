@@ -144,7 +144,7 @@ class Engine:
         registered = (Rules(self.name, **options) for options in GAMES[self.name].values())
         if all(rules.options != self.options for rules in registered):
             return self.loops
-        fixed = np.frombuffer(self.record.tobytes(), self.game.RULES)
+        fixed = self.setups["rules"].view(np.uint8).copy().view(self.game.RULES)
         return specialise("sevens.engine.loops", with_fixed_rules(self.game, fixed))
 
     def new_slots(self, count: int) -> records.Records:

@@ -74,6 +74,21 @@ def test_a_second_process_compiles_nothing_and_plain_python_plays_the_same_games
     np.testing.assert_allclose(np.load(plain), np.load(first), atol=1e-6)
 
 
+def test_a_second_process_compiles_nothing_for_a_large_batch():
+    code = """
+import gymnasium, sevens
+from numba.core import event
+
+with event.install_recorder("numba:compile") as compiles:
+    for env_id in ("sevens/LucklessSeven-v0", "sevens/SevenAndAHalf-v0"):
+        envs = gymnasium.make_vec(env_id, 4096)
+        envs.step(envs.reset()[1]["action_mask"].argmax(axis=1))
+print(len(compiles.buffer))
+"""
+    python(code)
+    assert python(code).stdout == "0\n"
+
+
 def test_threads_and_forked_children_step_threaded_batches():
     code = """
 import multiprocessing
