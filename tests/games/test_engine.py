@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 import sevens
-from games.variants import IDS
 from sevens.engine import instructions, threads
 from sevens.engine.helpers import call_with_helpers
 from sevens.engine.records import LANES, record
@@ -67,8 +66,8 @@ def test_sets_of_values_and_cards_hold_what_their_names_say(values):
         assert value_sets.holds_between(bits, low, high) == any(low <= v <= high for v in values)
 
 
-@pytest.mark.parametrize("env_id", IDS[1:3])  # the others: see the test of threads in conformance
-def test_kernels_compiled_for_an_ids_rules_play_the_same_games(env_id):
+def test_kernels_compiled_for_an_ids_rules_play_the_same_games():
+    env_id = "sevens/LucklessSevenDraft-v0"  # conformance's test of threads covers the default ids
     large, small = gymnasium.make_vec(env_id, 1024), gymnasium.make_vec(env_id, 200)
     engine, rng = engine_of(large.rules), np.random.default_rng(0)
     masks = large.reset(seed=0)[1]["action_mask"]
