@@ -1,16 +1,16 @@
 # The shipped champion: imitate expert, then play in a league.
 format_version: 1
 game: luckless-seven
-steps: 40_000_000
+steps: 100_000_000
 threads: 1
 envs: 4096
-network: [128, 64]
-learning_rate: 1.5e-3
+network: [192, 96]
+learning_rate: 8e-4
 remove_luck: true
-temperature: 0.1
-warm_start: {teacher: expert, steps: 2_000_000, epochs: 1, smoothing: 0.02}
-ppo: {batch_size: 2048, epochs: 1, gae_lambda: 0.5, entropy: 0.1, final_entropy: 0.03, value_weight: 4}
+temperature: 0.05
+warm_start: {teacher: expert, steps: 6_000_000, epochs: 1, smoothing: 0.015}
+ppo: {batch_size: 4096, epochs: 1, gae_lambda: 0.7, entropy: 0.04, final_entropy: 0.015, value_weight: 16}
 self_play: true
 opponents: [expert]
-league: {snapshots: 2, snapshot_every: 2_000_000, latest_share: 0.2, opponents_share: 0.4, focus: 4}
-evaluation: {every: 8_000_000, games: 20_000}
+league: {snapshots: 1, snapshot_every: 4_000_000, latest_share: 0.1, opponents_share: 0.8, focus: 8}
+evaluation: {every: 20_000_000, games: 100_000}

@@ -41,17 +41,11 @@ def test_a_champion_beats_the_baselines_and_scripts_that_it_never_met(name):
     assert all(result.low > 0 for result in results), results
 
 
-@pytest.mark.parametrize("name", [name for name in VARIANTS if name != "luckless-seven"])
+@every_id
 def test_a_champion_beats_the_expert(name):
     games = 40_000 if name.startswith("luckless") else 10_000
     (result,) = sevens_agents.evaluate("champion", VARIANTS[name], against="expert", games=games)
     assert result.low > 0
-
-
-def test_the_champion_of_random_decks_is_within_a_hair_of_the_expert():
-    rules = VARIANTS["luckless-seven"]
-    (result,) = sevens_agents.evaluate("champion", rules, against="expert", games=40_000)
-    assert result.low > -0.005
 
 
 def test_a_champion_says_when_the_rules_are_not_its_own():
