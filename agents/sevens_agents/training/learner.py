@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from stable_baselines3 import DQN
 from stable_baselines3.common.utils import set_random_seed
+from threadpoolctl import ThreadpoolController
 
 from sevens.engine.threads import available_cores
 from sevens.vector_env import SevensVectorEnv, table_of
@@ -44,6 +45,7 @@ class Learner:
         """`opponents` stand in for the config's."""
         self.config = config
         torch.set_num_threads(config.threads or min(available_cores(), DEFAULT_THREADS))
+        self._thread_pools = ThreadpoolController()
         names = config.opponents + config.league.members * config.self_play
         opponents = opponents or load_agents(list(dict.fromkeys(names)), config)
         # The log lets a checkpoint hold the games under way as their moves.
@@ -91,6 +93,11 @@ class Learner:
 
     def advance(self) -> dict[str, float]:
         """Play one rollout and learn from it. Returns figures for the log."""
+        # Opponents' networks run on NumPy, whose idle threads would spin on torch's cores.
+        with self._thread_pools.limit(limits=1, user_api="blas"):
+            return self._advance()
+
+    def _advance(self) -> dict[str, float]:
         config, model, start = self.config, self.model, self.step
         seed = derived_seed(config.seed, ROLLOUTS, start + 1)
         set_random_seed(seed % 2**32)
