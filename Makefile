@@ -2,7 +2,7 @@
 PYTHON ?= python3
 RUNS ?= runs
 
-.PHONY: quickstart test test-heavy bench leaderboard
+.PHONY: quickstart test lint test-bounds test-heavy bench leaderboard
 
 quickstart: .venv/installed
 	.venv/bin/sevens train luckless-seven --out $(RUNS)/luckless-seven --resume
@@ -11,11 +11,17 @@ quickstart: .venv/installed
 	.venv/bin/sevens evaluate $(RUNS)/seven-and-a-half
 
 test: .venv/installed-test
+	$(MAKE) -j 2 lint test-bounds
+	.venv/bin/pytest -q -n 2 --dist worksteal -m "not heavy"
+
+lint: .venv/installed-test
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
-	.venv/bin/pytest -q -n 2 --dist worksteal -m "not heavy"
-	NUMBA_BOUNDSCHECK=1 .venv/bin/pytest -q -n 2 --dist worksteal tests/games
+
+# On one core: most of it is compiling, which a second worker would only repeat.
+test-bounds: .venv/installed-test
+	NUMBA_BOUNDSCHECK=1 .venv/bin/pytest -q tests/games
 
 # RLlib pins the oldest Gymnasium that we support, so this also runs the envs' tests on that.
 test-heavy: .venv-heavy/installed

@@ -16,6 +16,8 @@ from timing import Spread, in_turns, print_table, rate, ratio
 BATCH = 4096
 IDS = ("sevens/LucklessSeven-v0", "sevens/SevenAndAHalf-v0")
 STEPS_PER_CALL = 10
+# For each id, a change that barely alters play, but forgoes the kernels compiled for its own rules.
+OTHER_OPTIONS = {"side_deck_size": 13, "chips": 201}
 
 
 def our_batch(env_id: str, size: int, **arguments: object) -> Callable[[], int]:
@@ -31,6 +33,7 @@ def our_batch(env_id: str, size: int, **arguments: object) -> Callable[[], int]:
             actions = random_legal(info["action_mask"], next(keys))
             _, _, terminated, truncated, info = envs.step(actions)
             ended = np.count_nonzero(terminated | truncated)
+        assert not info["illegal_action"].any()
         return decisions
 
     return work
@@ -109,6 +112,8 @@ def compare(ours: dict, peers: dict, unit: float, unit_name: str) -> None:
 
 def batches() -> None:
     ours = {env_id: our_batch(env_id, BATCH) for env_id in IDS}
+    for env_id, (name, value) in zip(IDS, OTHER_OPTIONS.items(), strict=True):
+        ours[f"{env_id}, {name}={value}"] = our_batch(env_id, BATCH, **{name: value})
     peers = {"Pgx Leduc": pgx_leduc(), "EnvPool Blackjack": envpool_blackjack()}
     compare(ours, peers, 1e6, "million")
 

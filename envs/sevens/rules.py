@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium import spaces
 
 from sevens.engine import records
-from sevens.engine.jit import specialise, with_fixed_rules
+from sevens.engine.jit import FOR_SPEED, specialise, with_fixed_rules
 from sevens.errors import SevensError, brief, suggest
 from sevens.games import GAMES, Game, Notation, canonical_name, load_game
 from sevens.layout import Layout
@@ -142,7 +142,7 @@ class Engine:
         That takes seconds, which a sweep over options would not earn back.
         """
         registered = (Rules(self.name, **options) for options in GAMES[self.name].values())
-        if all(rules.options != self.options for rules in registered):
+        if not FOR_SPEED or all(rules.options != self.options for rules in registered):
             return self.loops
         fixed = self.setups["rules"].view(np.uint8).copy().view(self.game.RULES)
         return specialise("sevens.engine.loops", with_fixed_rules(self.game, fixed))

@@ -11,6 +11,7 @@ import pytest
 import sevens
 from sevens.engine import instructions, threads
 from sevens.engine.helpers import call_with_helpers
+from sevens.engine.jit import FOR_SPEED
 from sevens.engine.records import LANES, record
 from sevens.games.luckless_seven import value_sets
 from sevens.rules import engine_of
@@ -66,6 +67,7 @@ def test_sets_of_values_and_cards_hold_what_their_names_say(values):
         assert value_sets.holds_between(bits, low, high) == any(low <= v <= high for v in values)
 
 
+@pytest.mark.skipif(not FOR_SPEED, reason="no kernels are compiled for fixed rules")
 def test_kernels_compiled_for_an_ids_rules_play_the_same_games():
     env_id = "sevens/LucklessSevenDraft-v0"  # conformance's test of threads covers the default ids
     large, small = gymnasium.make_vec(env_id, 1024), gymnasium.make_vec(env_id, 200)

@@ -1,6 +1,6 @@
 """Threads that help with a call if they are free, and are never waited for if they are not.
 
-A `ThreadPoolExecutor`'s futures cost a tenth of a batch's step, and wait for a thread to wake.
+A `ThreadPoolExecutor` hands over more slowly, and cannot give the same rows to the same thread.
 """
 
 import os

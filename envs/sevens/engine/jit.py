@@ -22,6 +22,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _numba: Any = numba  # its config and decorators carry no usable types
 COMPILED: bool = not _numba.config.DISABLE_JIT
+# Kernels that check their bounds are for tests, which want them compiled soon and not run fast.
+FOR_SPEED: bool = COMPILED and not _numba.config.BOUNDSCHECK
 _FOR_GAME = "__for__"
 _ALSO_HASHED = ("records.py", "compiler.py", "instructions.py")
 _lock = threading.RLock()
@@ -70,7 +72,7 @@ def _compile(function: Function, *, allocates: bool = False) -> Function:
                 nogil=True,
                 error_model="numpy",
                 no_cfunc_wrapper=True,
-                forceinline=of_a_game,
+                forceinline=of_a_game and FOR_SPEED,
                 pipeline_class=GameCompiler if of_a_game else Compiler,
                 _nrt=allocates,
             )(function)
