@@ -2,7 +2,7 @@
 PYTHON ?= python3
 RUNS ?= runs
 
-.PHONY: quickstart test lint test-bounds test-heavy bench leaderboard
+.PHONY: quickstart test test-suite test-bounds lint test-heavy bench leaderboard
 
 quickstart: .venv/installed
 	.venv/bin/sevens train luckless-seven --out $(RUNS)/luckless-seven --resume
@@ -11,7 +11,9 @@ quickstart: .venv/installed
 	.venv/bin/sevens evaluate $(RUNS)/seven-and-a-half
 
 test: .venv/installed-test
-	$(MAKE) -j 2 lint test-bounds
+	$(MAKE) -j 2 test-suite test-bounds
+
+test-suite: .venv/installed-test
 	.venv/bin/pytest -q -n 2 --dist worksteal -m "not heavy"
 
 lint: .venv/installed-test
@@ -20,7 +22,7 @@ lint: .venv/installed-test
 	.venv/bin/mypy
 
 # On one core: most of it is compiling, which a second worker would only repeat.
-test-bounds: .venv/installed-test
+test-bounds: lint
 	NUMBA_BOUNDSCHECK=1 .venv/bin/pytest -q tests/games
 
 # RLlib pins the oldest Gymnasium that we support, so this also runs the envs' tests on that.

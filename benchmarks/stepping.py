@@ -16,6 +16,7 @@ from timing import Spread, in_turns, print_table, rate, ratio
 BATCH = 4096
 IDS = ("sevens/LucklessSeven-v0", "sevens/SevenAndAHalf-v0")
 STEPS_PER_CALL = 10
+RUNS = 15  # short runs differ by a third on a shared host
 # For each id, a change that barely alters play, but forgoes the kernels compiled for its own rules.
 OTHER_OPTIONS = {"side_deck_size": 13, "chips": 201}
 
@@ -97,7 +98,7 @@ def single(env_id: str, steps: int = 2000) -> Callable[[], int]:
 
 
 def compare(ours: dict, peers: dict, unit: float, unit_name: str) -> None:
-    samples = in_turns({name: rate(work) for name, work in (ours | peers).items()})
+    samples = in_turns({name: rate(work) for name, work in (ours | peers).items()}, RUNS)
     fastest = max(peers, key=lambda peer: Spread.of(samples[peer]).median)
     rows = [
         [
