@@ -3,7 +3,7 @@
 from typing import Any
 
 from sevens.engine.jit import bound_game, kernel, specialise
-from sevens.engine.records import CHANCE, NO_MOVE, RANDOM, Ints, Record, Records
+from sevens.engine.records import CALLER, CHANCE, NO_MOVE, RANDOM, Ints, Record, Records
 from sevens.engine.threads import Share, claim
 from sevens_agents.solvers.luck_values.records import Reals
 
@@ -43,24 +43,26 @@ def count_habits(setups: Records, slots: Records, logs: Ints, spare: Records, ha
 
 
 @kernel
-def add_game_luck(
+def add_luck_between(
     setup: Record,
-    finished: Record,
-    log: Ints,
     slot: Record,
+    later: Record,
+    log: Ints,
+    sides: Ints,
     model: Record,
     notes: Record,
     luck: Reals,
 ) -> None:
-    rules, sides = setup.rules, finished.players
-    rewind(setup, finished, slot)
-    move = next_move(rules, finished, log, slot)
+    """Play `slot` on to where `later` stands, adding up the luck."""
+    rules = setup.rules
+    move = next_move(rules, later, log, slot)
     while move != NO_MOVE:
         actor = slot.game.public.actor
-        uniform = actor != CHANCE and setup.baseline[sides[actor]] == RANDOM
+        player = CALLER if actor == CHANCE else int(later.players[actor])
+        uniform = player != CALLER and setup.baseline[player] == RANDOM
         values.add_luck(rules, slot.game, sides, move, uniform, model, notes, luck)
         game.apply_move(rules, slot.game, move)
-        move = next_move(rules, finished, log, slot)
+        move = next_move(rules, later, log, slot)
 
 
 @kernel
@@ -79,6 +81,27 @@ def sum_luck(
     start, stop = claim(share)
     while start < stop:
         for row in range(start, stop):
+            finished = slots[row]
             notes[1] = notes[0]
-            add_game_luck(setup, slots[row], logs[row], slot, model, notes[1], luck[row])
+            rewind(setup, finished, slot)
+            sides = finished.players
+            add_luck_between(setup, slot, finished, logs[row], sides, model, notes[1], luck[row])
         start, stop = claim(share)
+
+
+@kernel
+def step_luck(
+    setups: Records,
+    before: Records,
+    after: Records,
+    logs: Ints,
+    sides: Ints,
+    models: Records,
+    notes: Records,
+    luck: Reals,
+) -> None:
+    """Add the luck of each game's last step to its row."""
+    setup, model = setups[0], models[0]
+    for row in range(len(after)):
+        slot, later = before[row], after[row]
+        add_luck_between(setup, slot, later, logs[row], sides[row], model, notes[0], luck[row])

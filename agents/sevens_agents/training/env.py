@@ -46,7 +46,7 @@ class TrainingEnv(SevensVecEnv):
         table, values = self.table, luck_values(self.envs.rules)
         sides = (table.slots["players"] == CALLER).astype(np.int16)
         luck, notes = np.zeros((table.size, len(values.WEIGHTS))), np.zeros(1, values.NOTES)
-        specialise("sevens_agents.training.luck_steps", values).step_luck(
+        specialise("sevens_agents.evaluation.luck_replay", values).step_luck(
             table.setups, before, table.slots, table.logs, sides, self._luck_model, notes, luck
         )
         weighted: NDArray[np.float64] = luck @ values.WEIGHTS / table.engine.record.reward_scale
