@@ -116,6 +116,7 @@ class Engine:
         self.name, self.options = name, options
         self.game: Game = load_game(name)
         self.loops = specialise("sevens.engine.loops", self.game)
+        self.queries = specialise("sevens.engine.queries", self.game)
         self.notation: Notation = self.game.Notation(options)
         self.layout = Layout(self.game.observation_fields(options))
         self.action_count = len(self.notation.actions)

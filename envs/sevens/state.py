@@ -15,7 +15,6 @@ from sevens.engine.records import (
     Records,
     copy_records,
 )
-from sevens.engine.threads import run_shared
 from sevens.errors import SevensError, brief, suggest
 from sevens.games import Sighting
 from sevens.rules import Rules, as_rules, engine_of
@@ -70,7 +69,7 @@ class State:
     def returns(self) -> list[float]:
         """Each seat's return so far."""
         returns = np.empty((1, self._engine.seats), np.int64)
-        self._engine.loops.returns_of(self._engine.setups, self._slots, returns)
+        self._engine.queries.returns_of(self._engine.setups, self._slots, returns)
         return [float(value) for value in returns[0]]
 
     def observe(self, seat: int) -> Floats:
@@ -130,18 +129,17 @@ class State:
     def _weights(self) -> dict[str, int]:
         engine = self._engine
         weights = np.empty((1, max(engine.move_count, MAX_OUTCOMES)), np.int32)
-        engine.loops.weigh_moves(engine.setups, self._slots, ONLY_ROW, weights)
+        engine.queries.weigh_moves(engine.setups, self._slots, ONLY_ROW, weights)
         (moves,) = weights[0].nonzero()
         pairs = zip(moves.tolist(), weights[0, moves].tolist(), strict=True)
         return {engine.notation.spell(self._phase, move): weight for move, weight in pairs}
 
     def _view(self, seat: int) -> tuple[Floats, Masks]:
-        engine, seats = self._engine, np.array([self._seat(seat)], np.int64)
-        observations = np.empty((1, engine.layout.size), np.float32)
-        masks = np.empty((1, engine.action_count), np.int8)
-        arrays = engine.setups, self._slots, ONLY_ROW, seats, observations, masks
-        run_shared(engine.loops.view_rows, 1, 1, *arrays)
-        return observations[0], masks[0]
+        engine = self._engine
+        observation = np.empty(engine.layout.size, np.float32)
+        mask = np.empty(engine.action_count, np.int8)
+        engine.queries.view_one(engine.setups, self._slots, self._seat(seat), observation, mask)
+        return observation, mask
 
     def _number(self, move: str) -> int:
         """The number of a legal move."""
@@ -150,7 +148,7 @@ class State:
         if readable and (found := engine.notation.read(move)):
             text, number = found
             if (
-                engine.loops.is_possible(engine.setups, self._slots, number)
+                engine.queries.is_possible(engine.setups, self._slots, number)
                 and engine.notation.spell(self._phase, number) == text
             ):
                 return number
@@ -161,7 +159,7 @@ class State:
         raise SevensError(f"{brief(move)} is not a legal move for {mover}. {advice}")
 
     def _make(self, move: int) -> None:
-        legal, actor, phase = self._engine.loops.try_move(self._engine.setups, self._slots, move)
+        legal, actor, phase = self._engine.queries.try_move(self._engine.setups, self._slots, move)
         if not legal:
             raise RuntimeError(f"move {move} does not fit after {self.history()}")
         self._moves.append((self._phase, move))
@@ -174,7 +172,7 @@ class State:
             added = []
             for phase, move in self._moves[len(sightings) :]:
                 after = copy_records(before)
-                engine.loops.try_move(engine.setups, after, move)
+                engine.queries.try_move(engine.setups, after, move)
                 text = engine.notation.spell(phase, move)
                 added.append(
                     engine.game.witness(engine.record, before[0].game, move, text, after[0].game)
@@ -198,7 +196,7 @@ def state_from_log(rules: Rules, key: int, decisions: Iterable[int]) -> State:
     state._slots["key"] = key
     for decision in (*decisions, None):
         while state.actor == CHANCE:
-            state._make(engine.loops.next_card(engine.setups, state._slots))
+            state._make(engine.queries.next_card(engine.setups, state._slots))
         if decision is not None:
             state._make(decision)
     state._slots["key"] = 0  # it would foretell the cards to come

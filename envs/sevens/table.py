@@ -15,7 +15,7 @@ from sevens.engine.streams import BITS, fill_streams
 from sevens.engine.threads import MAX_THREADS, available_cores, run_shared
 from sevens.errors import SevensError, brief
 from sevens.players import Player, as_player, masked_message
-from sevens.rules import Rules, engine_of
+from sevens.rules import Engine, Rules, engine_of
 from sevens.state import State, state_from_log
 from sevens.turns import Turns
 from sevens.validation import whole_number
@@ -33,6 +33,12 @@ def seed_bits(seed: Any) -> int:
     if number <= BITS:
         return number
     return int.from_bytes(hashlib.sha256(str(number).encode()).digest()[:8]) & BITS
+
+
+def _layout_of(engine: Engine) -> str:
+    return hashlib.sha256(
+        repr(engine.slot_type.descr + engine.setups.dtype.descr).encode()
+    ).hexdigest()
 
 
 class Table:
@@ -201,7 +207,7 @@ class Table:
 
     def returns(self) -> Ints:
         returns = np.empty((self.size, self.engine.seats), np.int64)
-        self.engine.loops.returns_of(self.setups, self.slots, returns)
+        self.engine.queries.returns_of(self.setups, self.slots, returns)
         return returns
 
     def actors(self) -> Ints:
@@ -228,10 +234,15 @@ class Table:
     def __getstate__(self) -> dict[str, Any]:
         # A pickled record array comes back with a dtype that Numba is slow to recognise.
         raw = {name: getattr(self, name).tobytes() for name in ("setups", "slots")}
-        return self.__dict__ | raw | {"engine": None}
+        return self.__dict__ | raw | {"engine": None, "layout": _layout_of(self.engine)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         self.engine = engine_of(self.rules)
+        if self.__dict__.pop("layout", None) != _layout_of(self.engine):
+            raise SevensError(
+                "these games were pickled by another release of Sevens: load them with that one, "
+                "and carry each over as a State, whose pickle any release reads"
+            )
         self.setups = np.frombuffer(bytearray(state["setups"]), self.engine.setups.dtype)
         self.slots = np.frombuffer(bytearray(state["slots"]), self.engine.slot_type)

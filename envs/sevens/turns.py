@@ -58,7 +58,7 @@ class Turns:
         game = self._engine.game.GAME
         public = np.empty(len(self), (np.record, game["public"]))
         own = np.empty(len(self), (np.record, game["private"].base))
-        self._engine.loops.copy_views(self._slots, self._rows, public, own)
+        self._engine.queries.copy_views(self._slots, self._rows, public, own)
         return public, own
 
     @property
@@ -84,39 +84,39 @@ class Turns:
         if self._rng is not None:
             return self._rng.random(len(self))
         points = np.empty(len(self))
-        self._engine.loops.choice_points(self._slots, self._rows, points)
+        self._engine.queries.choice_points(self._slots, self._rows, points)
         return points
 
     def legal_moves(self) -> Flags:
         """A row for each game and a column for each move."""
         weights = np.empty((len(self), self._engine.move_count), np.int32)
-        self._engine.loops.weigh_moves(self._engine.setups, self._slots, self._rows, weights)
+        self._engine.queries.weigh_moves(self._engine.setups, self._slots, self._rows, weights)
         return weights.astype(bool)
 
     def first_illegal(self, moves: Ints) -> int | None:
         """The index of the first illegal move, if there is one."""
         engine = self._engine
-        index: int = engine.loops.first_illegal(engine.setups, self._slots, self._rows, moves)
+        index: int = engine.queries.first_illegal(engine.setups, self._slots, self._rows, moves)
         return index if index >= 0 else None
 
     def moves_of(self, actions: Ints) -> tuple[Ints, Flags]:
         """The moves for actions inside the space, and which of those are masked."""
         moves, masked = np.empty(len(self), np.int64), np.empty(len(self), bool)
         arrays = self._slots, self._rows, np.ascontiguousarray(actions, np.int64), moves, masked
-        self._engine.loops.moves_of(self._engine.setups, *arrays)
+        self._engine.queries.moves_of(self._engine.setups, *arrays)
         return moves, masked
 
     def actions_of(self, moves: Ints) -> Ints:
         """The actions nearest to legal moves."""
         actions = np.empty(len(self), np.int64)
         arrays = self._slots, self._rows, np.ascontiguousarray(moves, np.int64), actions
-        self._engine.loops.actions_of(self._engine.setups, *arrays)
+        self._engine.queries.actions_of(self._engine.setups, *arrays)
         return actions
 
     def baseline_moves(self, baseline: int) -> Ints:
         moves = np.empty(len(self), np.int64)
         arrays = self._slots, self._rows, baseline, self.points, moves
-        self._engine.loops.baseline_moves(self._engine.setups, *arrays)
+        self._engine.queries.baseline_moves(self._engine.setups, *arrays)
         return moves
 
     def state(self, index: int, rng: np.random.Generator) -> State:

@@ -3,6 +3,7 @@
 import copy
 import pickle
 import random
+import re
 import warnings
 
 import gymnasium
@@ -127,6 +128,13 @@ def test_a_copy_made_mid_game_goes_on_identically_and_independently(env_id, clon
     env.step(env.reset(seed=2)[1]["action_mask"].argmax())
     twin = clone(env)
     assert same([*finish(twin), *episode(twin, None)], [*finish(env), *episode(env, None)])
+
+
+def test_a_pickle_whose_records_are_laid_out_otherwise_is_refused():
+    pickled = pickle.dumps(gymnasium.make(LUCKLESS))
+    (layout,) = re.findall(rb"[0-9a-f]{64}", pickled)
+    with pytest.raises(ValueError, match="pickled by another release"):
+        pickle.loads(pickled.replace(layout, layout[::-1]))
 
 
 @both_games

@@ -71,15 +71,17 @@ def test_luckless_cards_are_conserved(rules):
 def test_seven_and_a_half_cards_and_chips_are_conserved(rules):
     for state in positions(rules, 600):
         game = record_of(state)
-        public = game.public
-        assert min(public.chips.min(), public.pot, game.pack.min()) >= 0
+        public, pack = game.public, np.diff(game.pack_up_to, prepend=0)
+        assert min(public.chips.min(), public.pot, pack.min()) >= 0
         assert sum(state.returns()) + public.pot == 0
         assert public.pot == 0 or state.actor != OVER
         hands = [own.cards[: own.count] for own in game.private]
         hands += [public.up_cards[side, : public.up_count[side]] for side in range(2)]
-        on_table = np.bincount(np.concatenate(hands), minlength=len(game.pack))
-        assert (game.pack + public.discards + on_table).tolist() == rules.options.copies_by_rank
-        assert game.pack.sum() == public.pack_size > 0
+        copies = [np.bincount(hand, minlength=len(pack)) for hand in hands]
+        assert np.array_equal(copies, [*game.private["copies"], *public.up_copies])
+        on_table = np.sum(copies, axis=0)
+        assert (pack + public.discards + on_table).tolist() == rules.options.copies_by_rank
+        assert pack.sum() == public.pack_size > 0
 
 
 @every_variant

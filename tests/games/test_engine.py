@@ -2,6 +2,7 @@
 
 import itertools
 import threading
+from types import FunctionType, SimpleNamespace
 
 import gymnasium
 import numba
@@ -9,43 +10,81 @@ import numpy as np
 import pytest
 
 import sevens
-from sevens.engine import instructions, threads
+from sevens.engine import lanes, streams, threads
 from sevens.engine.helpers import call_with_helpers
-from sevens.engine.jit import FOR_SPEED
+from sevens.engine.jit import COMPILED, FOR_SPEED
 from sevens.engine.records import LANES, record
 from sevens.games.luckless_seven import value_sets
 from sevens.rules import engine_of
 from sevens.turns import sample_rows
 
-DECKS = record(narrow=(np.int8, LANES), wide=(np.int16, 8))
+DECKS = record(main=(np.int8, LANES), side=(np.int8, 3 * LANES))
+ROWS = record(narrow=(np.int8, 8), wide=(np.int16, 8), shares=(np.float32, 8))
 
 
-@numba.njit
-def kinds_in_order(deck, narrow, wide):
-    for position in range(len(narrow)):
-        narrow[position] = instructions.kind_at(deck.narrow, position)
-    for position in range(len(wide)):
-        wide[position] = instructions.kind_at(deck.wide, position)
+def work_on_lanes(row, number, out):
+    narrow, wide = lanes.lanes(row.narrow), lanes.lanes_from(row.wide, 0, 8)
+    bits = lanes.lanes_of((number, -number, number << 20, 1 << 40, 0, 1, 2, 3), 4)
+    lanes.put(out[0], 1, (narrow + wide) * 3 - number)
+    lanes.put(out[1], 0, (number - wide) >> lanes.counting(1, 8) & 5)
+    lanes.put(out[2], 0, narrow * lanes.lanes(row.shares) + wide * 0.1)
+    lanes.put(out[3], 0, lanes.greater(lanes.lesser(narrow, wide), number))
+    lanes.put(out[4], 0, lanes.running_sums(narrow) - (wide < narrow) * 2 + (wide >= number))
+    lanes.put(out[5], 0, bits == number >> 4)
+    lanes.put(out[6], 0, bits)
+    out[7, 0], out[7, 1] = lanes.sum_of(narrow), lanes.sum_of(narrow <= number)
 
 
-@numba.njit
-def sum_where(deck, chosen):
-    return instructions.sum_where(deck.narrow, chosen)
+@pytest.mark.skipif(not COMPILED, reason="uncompiled, lanes are NumPy's own")
+def test_lanes_work_as_numpy_does():
+    with_numpy = {
+        "lanes": lambda field: field.astype(np.result_type(field, np.int16)),
+        "lanes_from": lambda array, start, count: array[start : start + count],
+        "lanes_of": lambda numbers, shift: (np.array(numbers) >> shift).astype(np.int16),
+        "counting": lambda start, count: np.arange(start, start + count),
+        "put": lambda array, start, values: array.put(range(start, start + 8), values),
+        "lesser": np.minimum,
+        "greater": np.maximum,
+        "running_sums": np.cumsum,
+        "sum_of": np.sum,
+    }
+    plain = FunctionType(work_on_lanes.__code__, {"lanes": SimpleNamespace(**with_numpy)})
+    compiled, rng, row = numba.njit(work_on_lanes), np.random.default_rng(0), np.zeros(1, ROWS)[0]
+    for number in range(-130, 130, 3):
+        row.narrow[:], row.wide[:] = rng.integers(-128, 128, (2, 8))
+        row.shares[:] = rng.random(8)
+        found, expected = np.zeros((2, 8, 9))
+        compiled(row, number, found)
+        plain(row, number, expected)
+        assert found.tolist() == expected.tolist()
+
+
+@pytest.mark.skipif(not COMPILED, reason="uncompiled, lanes are NumPy's own")
+def test_lanes_past_either_end_of_an_array_fail_a_bounds_check():
+    @numba.njit(boundscheck=True)
+    def fill(row, start):
+        lanes.put(row, start, lanes.counting(1, 4))
+
+    row = np.zeros(6, np.float32)
+    fill(row, 2)
+    for start in (3, -1):
+        with pytest.raises(IndexError):
+            fill(row, start)
+    assert row.tolist() == [0, 0, 1, 2, 3, 4]
 
 
 @pytest.mark.parametrize("most", [1, 4, 127])
-def test_vector_instructions_count_as_numpy_does(most):
-    rng, deck = np.random.default_rng(most), np.zeros(1, DECKS)[0]
-    for trial in range(30):
-        deck.narrow[:] = rng.integers(most + 1, size=LANES) if trial else most
-        deck.wide[:] = 32 * deck.narrow[:8].astype(int)
-        expected = [np.repeat(np.arange(len(part)), part) for part in (deck.narrow, deck.wide)]
-        found = [np.empty_like(kinds) for kinds in expected]
-        kinds_in_order(deck, *found)
-        assert all(map(np.array_equal, found, expected))
-        for chosen in (0, -1, *rng.integers(-(2**62), 2**62, 10).tolist()):
-            lanes = [chosen >> lane & 1 == 1 for lane in range(LANES)]
-            assert sum_where(deck, chosen) == deck.narrow[lanes].sum()
+@pytest.mark.parametrize("name", DECKS.names)
+def test_each_card_of_a_deck_is_drawn_by_its_own_share_of_the_bits(name, most):
+    rng, copies = np.random.default_rng(most), np.zeros(1, DECKS)[0][name]
+    copies[:] = rng.integers(most + 1, size=len(copies))
+    expected = np.repeat(np.arange(len(copies)), copies).tolist()
+    cards = len(expected)
+    middles = [(2 * position + 1) * 2**62 // cards for position in range(cards)]
+    assert [streams.draw_from(copies, cards, bits) for bits in middles] == expected
+    for kind in expected:
+        streams.take_from(copies, kind)
+    assert not copies.any()
 
 
 @pytest.mark.parametrize("values", [[0], [-10, 0, 10], [-10, -9, 0], [0, 1, 5], [-3, 0, 2, 3, 9]])
@@ -62,6 +101,9 @@ def test_sets_of_values_and_cards_hold_what_their_names_say(values):
     for gain in gains:
         assert listed(value_sets.cards_making(bits, gain)) == making(gain, gain)
         assert listed(value_sets.cards_making_at_most(bits, gain)) == making(-1000, gain)
+        assert value_sets.gaps_left(bits, gain, 4) == sum(
+            1 << g for g in range(4) if gain - g in values
+        )
     for low, high in itertools.product(gains, gains):
         assert listed(value_sets.cards_making_between(bits, low, high)) == making(low, high)
         assert value_sets.holds_between(bits, low, high) == any(low <= v <= high for v in values)
@@ -103,6 +145,17 @@ def test_each_row_is_claimed_once(rows, thread_count):
     assert visits.sum(axis=0).tolist() == [1] * rows
 
 
+def rest(first_argument):
+    pass
+
+
+def test_a_helper_that_waits_for_the_next_call_gives_up_in_the_end():
+    threads.run_shared(count_claims, 500, 2, np.zeros((2, 500), int), min_rows=1)
+    came_back = threading.Event()
+    call_with_helpers(rest, (None,), [(came_back,)], threading.Event.set)  # which wakes nobody
+    assert came_back.wait(60)
+
+
 def test_a_busy_helper_is_not_waited_for_and_does_not_join_in_later():
     began, free = threading.Event(), threading.Event()
 
@@ -111,17 +164,17 @@ def test_a_busy_helper_is_not_waited_for_and_does_not_join_in_later():
             began.set()
         (free if is_helper else began).wait(60)
 
-    other = threading.Thread(target=call_with_helpers, args=(occupy, (False,), [(True,)]))
+    other = threading.Thread(target=call_with_helpers, args=(occupy, (False,), [(True,)], rest))
     other.start()
     assert began.wait(60)
     visits = np.zeros((2, 500), int)
     threads.run_shared(count_claims, 500, 2, visits, min_rows=1)
     callers = []
-    call_with_helpers(callers.append, ("caller",), [("helper",)])
+    call_with_helpers(callers.append, ("caller",), [("helper",)], rest)
     free.set()
     other.join()
     began.clear()
-    call_with_helpers(occupy, (False,), [(True,)])  # by now it has seen the earlier offers
+    call_with_helpers(occupy, (False,), [(True,)], rest)  # by now it has seen the earlier offers
     assert visits.sum(axis=1).tolist() == [500, 0]
     assert callers == ["caller"]
 
@@ -136,4 +189,4 @@ def test_a_helpers_error_reaches_the_caller():
         began.wait(60)
 
     with pytest.raises(MemoryError, match="in the helper"):
-        call_with_helpers(work, (False,), [(True,)])
+        call_with_helpers(work, (False,), [(True,)], rest)

@@ -100,7 +100,7 @@ def seven_and_a_half_fields(state, seat):
     """Before the first shuffle, each card that a seat has not seen is as likely to come next."""
     game = record_of(state)
     public, own = game.public, game.private[seat]
-    unseen = game.pack.astype(int)
+    unseen = np.diff(game.pack_up_to, prepend=0).astype(int)
     for hand, other in enumerate(game.private):
         np.add.at(unseen, other.cards[: other.count], hand != seat)
     odds, cards = unseen / unseen.sum(), VALUES[own.cards[: own.count]]
@@ -146,6 +146,7 @@ def test_seven_and_a_half_odds_stay_near_the_truth_after_a_shuffle():
         if state.actor >= 0 and record_of(state).public.held_over_count.any()
     )
     for state in itertools.islice(fresh, 0, 60, 5):
-        packs = np.mean([record_of(state.resample(state.actor, rng)).pack for _ in range(40)], 0)
+        sums = [record_of(state.resample(state.actor, rng)).pack_up_to for _ in range(40)]
+        packs = np.diff(np.mean(sums, 0), prepend=0)
         errors.append(np.abs(packs / packs.sum() - field(state, state.actor, "odds") / 4).sum() / 2)
     assert np.mean(errors) < 0.02

@@ -118,7 +118,7 @@ class SevensState(pyspiel.State):  # type: ignore[misc]
 
     def _is_legal(self, action: int) -> bool:
         engine = engine_of(self._state.rules)
-        return bool(engine.loops.is_possible(engine.setups, slots_of(self._state), action))
+        return bool(engine.queries.is_possible(engine.setups, slots_of(self._state), action))
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "SevensState":
         redrawn = self._state.resample(player, np.random.default_rng(int(sampler() * 2**53)))

@@ -3,6 +3,7 @@
 A `ThreadPoolExecutor` hands over more slowly, and cannot give the same rows to the same thread.
 """
 
+import functools
 import os
 import threading
 from collections.abc import Callable, Sequence
@@ -10,15 +11,17 @@ from queue import SimpleQueue
 from typing import Any
 
 Arguments = tuple[Any, ...]
+Call = Callable[..., None]
 
 
 class _Offer:
     """A call that a helper may make. Whoever takes the lock first decides whether it does."""
 
-    __slots__ = ("arguments", "error", "function", "lock")
+    __slots__ = ("afterwards", "arguments", "error", "function", "lock")
 
-    def __init__(self, function: Callable[..., None], arguments: Arguments) -> None:
+    def __init__(self, function: Call, arguments: Arguments, afterwards: Call) -> None:
         self.function, self.arguments, self.lock = function, arguments, threading.Lock()
+        self.afterwards = functools.partial(afterwards, arguments[0])
         self.error: BaseException | None = None
 
     def take_up(self) -> None:
@@ -29,6 +32,7 @@ class _Offer:
                 self.error = error
             finally:
                 self.lock.release()
+        self.afterwards()
 
     def withdraw(self) -> None:
         """Wait for a helper that has begun, and keep any other from beginning."""
@@ -47,14 +51,17 @@ def _serve(inbox: SimpleQueue[_Offer]) -> None:
 
 
 def call_with_helpers(
-    function: Callable[..., None], own: Arguments, for_helpers: Sequence[Arguments]
+    function: Call, own: Arguments, for_helpers: Sequence[Arguments], afterwards: Call
 ) -> None:
-    """Call `function(*own)`, and meanwhile offer the nth of the other calls to the nth helper."""
+    """Call `function(*own)`, and meanwhile offer the nth of the other calls to the nth helper.
+
+    In time or not, each helper then calls `afterwards` with its first argument, on its own time.
+    """
     while len(_inboxes) < len(for_helpers):
         inbox: SimpleQueue[_Offer] = SimpleQueue()
         threading.Thread(target=_serve, args=[inbox], name="sevens", daemon=True).start()
         _inboxes.append(inbox)
-    offers = [_Offer(function, arguments) for arguments in for_helpers]
+    offers = [_Offer(function, arguments, afterwards) for arguments in for_helpers]
     try:
         for inbox, offer in zip(_inboxes, offers, strict=False):
             inbox.put(offer)

@@ -25,7 +25,7 @@ COMPILED: bool = not _numba.config.DISABLE_JIT
 # Kernels that check their bounds are for tests, which want them compiled soon and not run fast.
 FOR_SPEED: bool = COMPILED and not _numba.config.BOUNDSCHECK
 _FOR_GAME = "__for__"
-_ALSO_HASHED = ("records.py", "compiler.py", "instructions.py")
+_ALSO_HASHED = ("records.py", "compiler.py", "instructions.py", "lanes.py")
 _lock = threading.RLock()
 
 
@@ -50,7 +50,7 @@ def _cache_folder(module: str) -> Path | None:
     # Two processes that add different signatures to one cache index can swap their code, so
     # each game's copy of a module has a folder of its own, as has each way of compiling.
     template, _, game = module.partition(_FOR_GAME)
-    checked = "-boundscheck" if _numba.config.BOUNDSCHECK else ""
+    checked = "" if FOR_SPEED else "-boundscheck"
     try:
         root = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME")
         folder = Path(root or Path.home() / ".cache") / "sevens"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens.engine.instructions import blank, prefetch
+from sevens.engine.instructions import opaque, prefetch
 from sevens.engine.jit import bound_game, kernel
 from sevens.engine.records import (
     CACHE_LINE,
@@ -32,7 +32,7 @@ from sevens.engine.records import (
     Masks,
     Record,
     Records,
-    busy_lines,
+    slot_record,
 )
 from sevens.engine.streams import CARDS, CHOICES, SEATING, below, branch, uniform
 from sevens.engine.threads import Share, claim
@@ -41,7 +41,9 @@ if TYPE_CHECKING:
     from sevens.games import Game
 
 game: "Game" = bound_game(__name__)
-BUSY_LINES = busy_lines(game.GAME, game.SELDOM_USED) if game else ()
+SLOT_LINES = tuple(range(0, slot_record(game.GAME).itemsize, CACHE_LINE)) if game else ()
+FOUR_LINES, FLOAT_BYTES = tuple(range(0, 4 * CACHE_LINE, CACHE_LINE)), 4
+ROWS_AHEAD = 2  # whose memory is fetched while this one is played
 FIXED_RULES: Records | None = getattr(game, "FIXED_RULES", None)  # see `jit.with_fixed_rules`
 
 
@@ -77,15 +79,19 @@ def waiting_for(slot: Record, log: Ints) -> int:
 def play_on(setup: Record, slot: Record, log: Ints, move: int) -> None:
     """Make a legal decision, if one is given, then all moves of chance and compiled baselines."""
     rules, public = rules_of(setup), slot.game.public
+    limit = 0 if slot.cut_short else min(int(setup.max_moves), len(log) or int(setup.max_moves))
     while True:
         if public.actor == CHANCE:
             move = draw_card(rules, slot)
         else:
             if move == NO_MOVE:
-                if slot.decisions >= setup.max_moves and public.actor != OVER:
-                    slot.cut_short = True
-                player = waiting_for(slot, log)
-                if player < 0 or setup.baseline[player] == NOT_COMPILED:
+                if public.actor == OVER:
+                    return
+                if slot.decisions >= limit:
+                    slot.cut_short |= slot.decisions >= setup.max_moves
+                    return
+                player = slot.players[public.actor]
+                if player == CALLER or setup.baseline[player] == NOT_COMPILED:
                     return
                 own, baseline = slot.game.private[public.actor], setup.baseline[player]
                 bits = choice_bits(slot) if baseline == RANDOM else 0
@@ -158,7 +164,7 @@ def act(setup: Record, slot: Record, log: Ints, action: int) -> bool:
 
 @kernel
 def clear_row(row: NDArray[Any], length: int) -> None:
-    zero = blank()
+    zero = opaque(0)  # a plain 0 would make this a call to memset, too slow for a short row
     for index in range(length):
         row[index] = zero
 
@@ -223,14 +229,13 @@ def step_rows(
     start, stop = claim(share)
     while start < stop:
         for row in range(start, stop):
-            slot = slots[row]
-            for offset in BUSY_LINES:
-                prefetch(slots, row + 1, offset)
+            slot = slots[opaque(row)]  # or LLVM keeps a pointer to each field, and moves them all
+            prefetch(slots, row + ROWS_AHEAD, 0, SLOT_LINES)
             if acting:
                 illegal[row] = act(setup, slot, logs[row], int(actions[row]))
             if reporting:
-                for offset in range(0, rules.observation_size * observations.itemsize, CACHE_LINE):
-                    prefetch(observations, row + 1, offset)
+                for offset in range(0, FLOAT_BYTES * rules.observation_size, 4 * CACHE_LINE):
+                    prefetch(observations, row + ROWS_AHEAD, offset, FOUR_LINES)
                 rewards[row], terminated[row], truncated[row] = close_step(setup, slot)
                 write_view(rules, slot, int(slot.seat), observations[row], masks[row])
         start, stop = claim(share)
@@ -308,102 +313,3 @@ def view_rows(
             else:
                 write_mask(rules, slot, seat, masks[index])
         start, stop = claim(share)
-
-
-@kernel
-def returns_of(setups: Records, slots: Records, returns: Ints) -> None:
-    for row in range(len(slots)):
-        for seat in range(returns.shape[1]):
-            returns[row, seat] = game.seat_return(setups[0].rules, slots[row].game.public, seat)
-
-
-@kernel
-def moves_of(
-    setups: Records, slots: Records, rows: Ints, actions: Ints, moves: Ints, masked: Flags
-) -> None:
-    for index in range(len(rows)):
-        slot = slots[rows[index]]
-        moves[index], masked[index] = caller_move(setups[0], slot, int(actions[index]))
-
-
-@kernel
-def actions_of(setups: Records, slots: Records, rows: Ints, moves: Ints, actions: Ints) -> None:
-    for index in range(len(rows)):
-        public = slots[rows[index]].game.public
-        actions[index] = game.action_of(setups[0].rules, public, int(moves[index]))
-
-
-@kernel
-def baseline_moves(
-    setups: Records,
-    slots: Records,
-    rows: Ints,
-    baseline: int,
-    points: NDArray[np.float64],
-    moves: Ints,
-) -> None:
-    for index in range(len(rows)):
-        public = slots[rows[index]].game.public
-        own = slots[rows[index]].game.private[public.actor]
-        bits = int(points[index] * 2.0**63)
-        moves[index] = game.baseline_move(setups[0].rules, public, own, baseline, bits)
-
-
-@kernel
-def copy_views(slots: Records, rows: Ints, public: Records, own: Records) -> None:
-    for index in range(len(rows)):
-        played = slots[rows[index]].game
-        public[index] = played.public
-        own[index] = played.private[played.public.actor]
-
-
-@kernel
-def choice_points(slots: Records, rows: Ints, points: NDArray[np.float64]) -> None:
-    for index in range(len(rows)):
-        points[index] = uniform(choice_bits(slots[rows[index]]))
-
-
-@kernel
-def move_weight(rules: Record, slot: Record, move: int) -> int:
-    """0 for an illegal move, 1 for a legal decision, and for chance the cards that give it."""
-    public = slot.game.public
-    if public.actor == CHANCE and 0 <= move < game.outcome_count(rules, public):
-        return int(game.outcome_copies(rules, slot.game, move))
-    if public.actor >= 0 and 0 <= move < rules.move_count:
-        return int(game.is_legal(rules, public, slot.game.private[public.actor], move))
-    return 0
-
-
-@kernel
-def weigh_moves(setups: Records, slots: Records, rows: Ints, weights: Ints) -> None:
-    for index in range(len(rows)):
-        for move in range(weights.shape[1]):
-            weights[index, move] = move_weight(setups[0].rules, slots[rows[index]], move)
-
-
-@kernel
-def first_illegal(setups: Records, slots: Records, rows: Ints, moves: Ints) -> int:
-    for index in range(len(rows)):
-        if move_weight(setups[0].rules, slots[rows[index]], int(moves[index])) == 0:
-            return index
-    return NOBODY
-
-
-@kernel
-def try_move(setups: Records, slots: Records, move: int) -> tuple[bool, int, int]:
-    """Make one move, if it is legal. Returns whether it was, then the actor and the phase."""
-    rules, slot = setups[0].rules, slots[0]
-    legal = move_weight(rules, slot, move) > 0
-    if legal:
-        game.apply_move(rules, slot.game, move)
-    return legal, int(slot.game.public.actor), int(slot.game.public.phase)
-
-
-@kernel
-def next_card(setups: Records, slots: Records) -> int:
-    return draw_card(setups[0].rules, slots[0])
-
-
-@kernel
-def is_possible(setups: Records, slots: Records, move: int) -> bool:
-    return move_weight(setups[0].rules, slots[0], move) > 0

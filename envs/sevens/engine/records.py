@@ -1,6 +1,5 @@
 """The constants and fixed-size records that all games share."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,7 @@ NO_MOVE = -1
 MAX_SEATS = 8
 MAX_OUTCOMES = 80  # of one chance move
 CACHE_LINE = 64
-LANES = 32  # the one-byte counts that a vector instruction takes
+LANES = 32  # the kinds of card that a draw looks through at once
 
 BASELINES = ("random", "threshold", "heuristic")
 RANDOM, THRESHOLD, HEURISTIC = range(3)
@@ -71,15 +70,6 @@ def slot_record(game: np.dtype[Any]) -> np.dtype[Any]:
         paid=(np.int32, MAX_SEATS),  # the part of each return already given as rewards
         game=game,
     )
-
-
-def busy_lines(game: np.dtype[Any], seldom_used: Iterable[str]) -> tuple[int, ...]:
-    """The offsets of a slot's cache lines, less those that hold only these private fields."""
-    slot = np.zeros(1, slot_record(game))
-    for name in seldom_used:
-        slot["game"]["private"][name] = -1
-    busy_bytes = np.flatnonzero(slot.view(np.uint8) == 0)
-    return tuple(np.unique(busy_bytes - busy_bytes % CACHE_LINE).tolist())
 
 
 def setup_record(rules: np.dtype[Any], game: np.dtype[Any]) -> np.dtype[Any]:

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens.engine.instructions import kind_at
 from sevens.engine.jit import COMPILED, kernel
-from sevens.engine.records import Ints
+from sevens.engine.lanes import lanes_from, put, running_sums, sum_of
+from sevens.engine.records import LANES, Ints
 
 BITS = 2**63 - 1
 
@@ -18,6 +18,8 @@ _WORD_MASK = _word(2**64 - 1)
 _GOLDEN = _word(0x9E3779B97F4A7C15)
 _FIRST_MIX = _word(0xBF58476D1CE4E5B9)
 _SECOND_MIX = _word(0x94D049BB133111EB)
+
+_ONE_HOT = (np.arange(2 * LANES) == LANES).view(np.int8)
 
 # Where each purpose's positions start, under a game's key.
 CARDS, CHOICES, SEATING = 0, 1 << 60, 2 << 60
@@ -40,19 +42,26 @@ def below(bits: int, limit: int) -> int:
 
 @kernel
 def draw_from(copies: Ints, cards: int, bits: int) -> int:
-    """The kind of a card drawn from `cards` cards, given the copies of each kind."""
-    return kind_at(copies, below(bits, cards))
+    """The kind of a card drawn from `cards` cards, given the copies of each kind.
+
+    The list of kinds is padded to a multiple of LANES.
+    """
+    position = below(bits, cards)
+    for first in range(0, len(copies), LANES):
+        some = lanes_from(copies, first, LANES)
+        passed = sum_of(running_sums(some) <= position)
+        if passed < LANES or first + LANES == len(copies):
+            break
+        position -= sum_of(some)
+    return first + passed
 
 
 @kernel
-def draw_from_many(copies: Ints, cards: int, bits: int) -> int:
-    """`draw_from` for a long list of kinds, where stopping early pays."""
-    position = below(bits, cards)
-    for kind in range(len(copies)):
-        position -= int(copies[kind])
-        if position < 0:
-            return kind
-    return 0
+def take_from(copies: Ints, kind: int) -> None:
+    """`copies[kind] -= 1`, stored in whole lanes: reading them after a narrower store is slow."""
+    first = kind & -LANES
+    taken = lanes_from(_ONE_HOT, LANES - (kind - first), LANES)
+    put(copies, first, lanes_from(copies, first, LANES) - taken)
 
 
 @kernel

@@ -5,7 +5,7 @@ import numpy as np
 from sevens.engine.jit import kernel
 from sevens.engine.records import NO_MOVE, Ints, Record, record
 from sevens.games import luckless_seven as game
-from sevens.games.luckless_seven.baselines import highest_safe_play
+from sevens.games.luckless_seven.hand import highest_safe_play, play_after
 from sevens.games.luckless_seven.records import CARD, END, FIRST_PLAY, HAND, STAND, TURN
 from sevens_agents.solvers.luck_values.luckless_seven_model import (
     BEST_PLAY,
@@ -95,9 +95,10 @@ def count_move(rules: Record, played: Record, sides: Ints, move: int, habits: Ha
 
 @kernel
 def sum_of_plays(rules: Record, own: Record, model: Record, match: Match, now: Round) -> float:
-    total = 0.0
-    for place in range(own.play_count):
-        total += after_play(model, match, now, int(rules.action_value[own.plays[place]]))
+    total, action = 0.0, STAND
+    for _ in range(own.play_count):
+        action = play_after(own, action)
+        total += after_play(model, match, now, int(rules.action_value[action]))
     return total
 
 

@@ -11,6 +11,7 @@ from sevens.engine.jit import kernel
 from sevens.engine.records import CHANCE, Ints, Record, record
 from sevens.games import seven_and_a_half as game
 from sevens.games.seven_and_a_half.actions import largest_bet
+from sevens.games.seven_and_a_half.cards import copies_in_pack
 from sevens.games.seven_and_a_half.records import (
     BET,
     CLOSE,
@@ -195,7 +196,7 @@ def list_candidates(played: Record, notes: Record, shuffle: int, row: int) -> in
     """Count the unscored cards of a shuffle, by rank. Returns how many there are."""
     cards = 0
     for rank in range(RANKS):
-        notes.candidates[row, rank] = played.pack[rank] * (shuffle == notes.shuffles)
+        notes.candidates[row, rank] = copies_in_pack(played, rank) * (shuffle == notes.shuffles)
         cards += int(notes.candidates[row, rank])
     for hand in range(DEALER_HAND + 1):
         # A hand that was discarded unplayed has been shown.

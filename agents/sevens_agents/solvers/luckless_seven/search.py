@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sevens.engine.jit import kernel
 from sevens.engine.records import NO_MOVE, Floats, Ints, Record, Records
+from sevens.games.luckless_seven.hand import play_after
 from sevens.games.luckless_seven.records import END, PICK, STAND
 from sevens.games.luckless_seven.rules import can_pick
 from sevens_agents.solvers.luckless_seven.model import (
@@ -161,10 +162,8 @@ def choose_move(
             public.deck[card] / public.deck_size if counted else 1 / rules.top_card
         )
     strength = 0.0
-    for place in range(own.play_count):
-        kind = rules.action_kind[own.plays[place]]
-        if own.plays[place] == rules.first_play[kind]:
-            strength += own.hand[kind] * worth[kind]
+    for kind in range(rules.kinds):
+        strength += own.hand[kind] * worth[kind]
 
     move, best = STAND, ending_value(model, me, rival, strength, LOSS)
     if me.gap >= 0:
@@ -193,9 +192,9 @@ def likeliest_play(
     rules: Record, own: Record, model: Model, worth: Floats, me: Side, rival: Side, strength: float
 ) -> int:
     """The safe play that the model values most, or NO_MOVE."""
-    play, best = NO_MOVE, -2.0
-    for place in range(own.play_count):
-        action = int(own.plays[place])
+    play, best, action = NO_MOVE, -2.0, STAND
+    for _ in range(own.play_count):
+        action = play_after(own, action)
         gap = min(me.gap - int(rules.action_value[action]), model.values.shape[1] - 1)
         if gap >= 0:
             level, share = split_level(model, strength - worth[rules.action_kind[action]])
@@ -289,8 +288,9 @@ def draw_value(
     best = scratch.best
     best[:] = ending_value(model, me, rival, strength, LOSS)
     raise_to_model(model, me.need, me.gap, me.room - 1, rival, strength, best)
-    for place in range(own.play_count if me.room > 1 else 0):
-        action = own.plays[place]
+    action = STAND
+    for _ in range(own.play_count if me.room > 1 else 0):
+        action = play_after(own, action)
         kind, gap = rules.action_kind[action], me.gap - int(rules.action_value[action])
         if own.hand[kind] > (kind == spent):
             raise_to_model(model, me.need, gap, me.room - 2, rival, strength - worth[kind], best)

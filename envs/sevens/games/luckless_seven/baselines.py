@@ -3,6 +3,7 @@
 from sevens.engine.jit import kernel
 from sevens.engine.records import HEURISTIC, NO_MOVE, RANDOM, Record
 from sevens.engine.streams import below
+from sevens.games.luckless_seven.hand import highest_safe_play, play_after
 from sevens.games.luckless_seven.records import END, FIRST_PLAY, MAX_SIDE_VALUE, PICK, STAND
 from sevens.games.luckless_seven.rules import can_pick
 from sevens.games.luckless_seven.value_sets import holds_between
@@ -15,7 +16,10 @@ def baseline_move(rules: Record, public: Record, own: Record, baseline: int, bit
         return int(rules.first_pick) + kind
     if baseline == RANDOM:
         choice = below(bits, FIRST_PLAY + int(own.play_count) * int(public.may_play))
-        return choice if choice < FIRST_PLAY else int(own.plays[choice - FIRST_PLAY])
+        move = min(choice, STAND)
+        for _ in range(choice - STAND):
+            move = play_after(own, move)
+        return move
     if baseline == HEURISTIC:
         return heuristic_move(rules, public, own)
     return STAND if public.totals[public.turn] >= rules.target - 3 else END
@@ -40,18 +44,6 @@ def preferred_pick(rules: Record, own: Record) -> int:
         if can_pick(rules, own, int(rules.pick_order[rank])):
             return int(rules.pick_order[rank])
     return NO_MOVE
-
-
-@kernel
-def highest_safe_play(rules: Record, own: Record, total: int) -> int:
-    """The first play that gives the highest total not over the target, or NO_MOVE."""
-    best, best_value = NO_MOVE, -MAX_SIDE_VALUE - 1
-    for place in range(own.play_count):
-        action = int(own.plays[place])
-        value = int(rules.action_value[action])
-        if (best_value < value) & (total + value <= rules.target):
-            best, best_value = action, value
-    return best
 
 
 @kernel

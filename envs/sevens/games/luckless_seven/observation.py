@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from sevens.engine.instructions import flag, sum_where
+from sevens.engine.instructions import flag
 from sevens.engine.jit import kernel
-from sevens.engine.records import LANES, Floats, Record
+from sevens.engine.lanes import Lanes, counting, lanes, lanes_from, lanes_of, put, sum_of
+from sevens.engine.records import Floats, Ints, Record
 from sevens.games.luckless_seven.cards import card_values
 from sevens.games.luckless_seven.notation import Notation
 from sevens.games.luckless_seven.options import Options
@@ -19,6 +20,7 @@ from sevens.games.luckless_seven.value_sets import (
     cards_making_at_most,
     cards_making_between,
     cards_up_to,
+    gaps_left,
     holds_between,
     only,
 )
@@ -113,7 +115,10 @@ def action_outcomes(options: Options) -> Outcomes:
 
 @kernel
 def write_observation(rules: Record, public: Record, own: Record, seat: int, out: Floats) -> None:
-    """Fill in an observation that is all zero."""
+    """Fill in an observation that is all zero.
+
+    Fields are written in order, as the last lanes of one may put zeros on the start of the next.
+    """
     at = rules.at
     out[at.my_turn] = flag(public.actor == seat)
     if public.phase in (OFFER, PICK) and public.turn == seat:
@@ -156,17 +161,21 @@ def write_table(rules: Record, public: Record, seat: int, out: Floats) -> None:
         out[at.stood + side] = public.stood[whose]
         out[at.table_cards + side] = public.table_cards[whose] / rules.table_size
         room = rules.table_size - public.table_cards[whose]
-        out[at.table_nearly_full + 2 * side] = flag(room == 1)
-        out[at.table_nearly_full + 2 * side + 1] = flag(room == 2)
+        put(out, at.table_nearly_full + 2 * side, counting(1, 2) == room)
     gap, rival_gap = rules.target - public.totals[seat], rules.target - public.totals[rival]
     out[at.gap + (min(max(gap, LOWEST_GAP), HIGHEST_GAP) - LOWEST_GAP)] = 1.0
     out[at.opponent_gap + min(max(rival_gap, 0), HIGHEST_GAP)] = 1.0
     out[at.lead + min(max(rival_gap - gap + 1, 0), 2)] = public.stood[rival]
-    for point in range(rules.rounds_to_win):
-        out[at.points + point] = flag(public.points[seat] > point)
-        out[at.opponent_points + point] = flag(public.points[rival] > point)
+    write_points(rules, int(at.points), int(public.points[seat]), out)
+    write_points(rules, int(at.opponent_points), int(public.points[rival]), out)
     if rules.max_rounds > 0:
         out[at.rounds_left] = 1.0 - public.rounds_played / rules.max_rounds
+
+
+@kernel
+def write_points(rules: Record, start: int, points: int, out: Floats) -> None:
+    for first in range(0, rules.rounds_to_win, 4):
+        put(out, start + first, counting(first, 4) < points)
 
 
 @kernel
@@ -177,19 +186,17 @@ def write_hand(rules: Record, public: Record, own: Record, seat: int, out: Float
     out[at.hand_sizes] = public.hand_sizes[seat] / rules.hand_size
     out[at.hand_sizes + 1] = public.hand_sizes[rival] / rules.hand_size
     out[at.opponent_hand_empty] = flag(public.hand_sizes[rival] == 0)
+    for first in range(0, rules.kinds, 8):
+        put(out, at.hand + first, lanes_from(own.hand, first, 8))
     for place in range(public.played_count[rival]):
         out[at.opponent_played + public.played[rival, place]] += 0.25
-    for place in range(own.play_count):
-        kind, value = rules.action_kind[own.plays[place]], int(rules.action_value[own.plays[place]])
-        out[at.hand + kind] = own.hand[kind]
-        out[value_place(rules, value)] = 1.0
+    for first in range(0, 2 * rules.top_side_value, 8):
+        put(out, at.playable + first, own.values >> lanes_from(rules.playable_bits, first, 8) & 1)
 
     now = int(own.values) * may_play
     gap = int(rules.target - public.totals[seat])
     to_tie = int(public.totals[rival] - public.totals[seat])
-    gaps_left = cards_making(now, gap + 1)
-    for under in range(GOALS):
-        out[at.best_play + under] = gaps_left >> under & 1
+    put(out, at.best_play, gaps_left(now, gap, GOALS) >> counting(0, GOALS) & 1)
     if public.stood[rival]:
         out[at.best_play + GOALS] = flag(holds_between(now, to_tie, to_tie))
         out[at.best_play + GOALS + 1] = flag(holds_between(now, to_tie + 1, gap))
@@ -197,29 +204,36 @@ def write_hand(rules: Record, public: Record, own: Record, seat: int, out: Float
 
 @kernel
 def write_odds(rules: Record, public: Record, own: Record, seat: int, out: Floats) -> None:
-    """What the next main card would do."""
+    """What the next main card would do. The odds are three fields in a row."""
     at, deck, cards = rules.at, public.deck, int(public.deck_size)
     if cards == 0:
-        deck, cards = public.off_table, sum_where(public.off_table, -1)
+        deck, cards = public.off_table, sum_of(lanes(public.off_table))
     per_copy, per_card = 1.0 / rules.copies, 1.0 / cards
-    for card in range(rules.top_card):
-        out[at.deck + card] = deck[card] * per_copy
+    for first in range(0, rules.top_card, 8):
+        put(out, at.deck + first, lanes_from(deck, first, 8) * per_copy)
 
     gap = int(rules.target - public.totals[seat])
     rival_gap = int(rules.target - public.totals[1 - seat])
     to_tie, safe = gap - rival_gap, cards_up_to(gap)
     has_room = public.table_cards[seat] + 1 < rules.table_size
     changes = only(0) | int(own.values) * has_room
-    out[at.bust_odds] = sum_where(deck, ~safe) * per_card
-    out[at.bust_odds + 1] = sum_where(deck, ~cards_making_at_most(changes, gap)) * per_card
-    out[at.bust_odds + 2] = sum_where(deck, ~cards_up_to(rival_gap)) * per_card
-    for under in range(GOALS):
-        card = gap - under if 0 < gap - under < LANES else LANES  # the last lane is always empty
-        out[at.draw_odds + under] = deck[card - 1] * per_card
-    out[at.draw_odds + GOALS] = sum_where(deck, safe & ~cards_up_to(to_tie)) * per_card
+    on_target = cards_making(only(0), gap)
+    busts = ~safe, ~cards_making_at_most(changes, gap), ~cards_up_to(rival_gap)
+    draws = on_target, on_target >> 1, on_target >> 2, on_target >> 3, safe & ~cards_up_to(to_tie)
     if rules.hand_size > 0:
         exact, one_under = cards_making(changes, gap), cards_making(changes, gap - 1)
-        winning = cards_making_between(changes, to_tie + 1, gap)
-        out[at.rescue_odds] = sum_where(deck, exact) * per_card
-        out[at.rescue_odds + 1] = sum_where(deck, exact | one_under) * per_card
-        out[at.rescue_odds + 2] = sum_where(deck, winning) * per_card
+        rescues = exact, exact | one_under, cards_making_between(changes, to_tie + 1, gap)
+        put(out, at.bust_odds, count_cards(rules, deck, busts + draws + rescues) * per_card)
+    else:
+        put(out, at.bust_odds, count_cards(rules, deck, busts + draws) * per_card)
+
+
+@kernel
+def count_cards(rules: Record, deck: Ints, sets: tuple[int, ...]) -> Lanes:
+    """How many of the deck's cards are in each set."""
+    counts = lanes_of(sets, 0) * 0
+    for first in range(0, rules.top_card, 16):
+        members = lanes_of(sets, first)
+        for card in range(first, min(first + 16, int(rules.top_card))):
+            counts, members = counts + (members & 1) * int(deck[card]), members >> 1
+    return counts

@@ -12,6 +12,9 @@ MAX_OFFERS = 10
 MAX_SIDE_VALUE = 10
 MAX_KINDS = 75  # plus, minus and flip cards of each value, and 45 duals
 MAX_ACTIONS = 2 + 130 + MAX_KINDS
+KIND_LANES = 3 * LANES  # MAX_KINDS, rounded up to be read in whole lanes
+# A set of plays has a bit for each action before the picks, in words of whole bytes.
+PLAY_WORDS, PLAYS_PER_WORD = 3, 56
 
 # Phases. A chance move is the index of a kind, or a main card's value less one.
 OFFER, PICK, HAND, CARD, TURN, ENDED = range(6)
@@ -61,6 +64,11 @@ RULES = record(
     action_value=(np.int16, MAX_ACTIONS),
     action_kind=(np.int16, MAX_ACTIONS),
     first_play=(np.int16, MAX_KINDS + 1),  # a kind's plays run up to the next kind's first
+    play_words=np.int32,  # how many words of a set of plays the pool needs
+    kind_plays=(np.int64, (MAX_KINDS, PLAY_WORDS)),
+    kind_values=(np.int32, MAX_KINDS),  # sets, as in value_sets.py
+    value_plays=(np.int64, (2 * MAX_SIDE_VALUE + 1, PLAY_WORDS)),  # by the value's bit in a set
+    playable_bits=(np.int32, LANES),  # the bit for each entry of that field of the observation
     pick_order=(np.int16, MAX_KINDS),  # the scripted baselines' order of preference
     deck_cards=(np.int32, 2),  # how many a hand is dealt from
     given_decks=(np.int16, (2, MAX_KINDS)),  # what a hand is dealt from, when nobody picks
@@ -96,13 +104,12 @@ PRIVATE = record(
     values=np.int32,  # the set of those that the hand can play
     play_count=np.int16,
     offer_count=np.int16,
-    plays=(np.uint8, 2 * MAX_HAND),  # the actions that the hand allows, in order
-    hand=(np.int8, MAX_KINDS),
+    plays=(np.int64, PLAY_WORDS),  # the set of those that the hand allows
+    hand=(np.int8, KIND_LANES),
     offers=(np.int8, MAX_KINDS),
-    pool=(np.int8, MAX_KINDS),
-    side_deck=(np.int8, MAX_KINDS),
+    pool=(np.int8, KIND_LANES),
+    side_deck=(np.int8, KIND_LANES),
 )
-SELDOM_USED = ("offers", "pool", "side_deck")  # only before the first round
 
 TALLY = record(
     rounds=np.int32,

@@ -2,7 +2,8 @@
 
 from sevens.engine.jit import kernel
 from sevens.engine.records import CHANCE, NO_MOVE, NOBODY, OVER, Ints, Masks, Record
-from sevens.engine.streams import draw_from, draw_from_many
+from sevens.engine.streams import draw_from, take_from
+from sevens.games.luckless_seven.hand import add_card, remove_card, write_plays
 from sevens.games.luckless_seven.records import (
     ALTERNATE,
     BUILD,
@@ -23,7 +24,6 @@ from sevens.games.luckless_seven.records import (
     TURN,
     WINNER,
 )
-from sevens.games.luckless_seven.value_sets import only
 
 
 @kernel
@@ -86,7 +86,7 @@ def prepare_hand(rules: Record, game: Record, move: int) -> None:
     public, seat = game.public, game.public.turn
     own = game.private[seat]
     if public.phase == OFFER:
-        own.pool[move] -= 1
+        take_from(own.pool, move)
         own.offers[move] += 1
         own.offer_count += 1
         public.setup_draws[seat] += 1
@@ -99,36 +99,11 @@ def prepare_hand(rules: Record, game: Record, move: int) -> None:
         own.side_deck[move - rules.first_pick] += 1
         public.picks[seat] += 1
     else:
-        own.side_deck[move] -= 1
-        own.hand[move] += 1
+        take_from(own.side_deck, move)
+        add_card(rules, own, move)
         public.hand_sizes[seat] += 1
         public.setup_draws[seat] += 1
-        if own.hand[move] == 1:
-            add_plays(rules, own, move)
     continue_setup(rules, game)
-
-
-@kernel
-def add_plays(rules: Record, own: Record, kind: int) -> None:
-    for action in range(rules.first_play[kind], rules.first_play[kind + 1]):
-        place = int(own.play_count)
-        while place > 0 and own.plays[place - 1] > action:
-            own.plays[place] = own.plays[place - 1]
-            place -= 1
-        own.plays[place] = action
-        own.play_count += 1
-        own.values |= only(int(rules.action_value[action]))
-
-
-@kernel
-def drop_plays(rules: Record, own: Record, kind: int) -> None:
-    kept = values = 0
-    for place in range(own.play_count):
-        action = own.plays[kept] = own.plays[place]
-        keeps = rules.action_kind[action] != kind
-        values |= keeps * only(int(rules.action_value[action]))
-        kept += keeps
-    own.play_count, own.values = kept, values
 
 
 # A round
@@ -173,7 +148,7 @@ def start_turn(rules: Record, public: Record, seat: int) -> None:
 def deal_main_card(rules: Record, game: Record, card: int) -> None:
     public = game.public
     if rules.reshuffle != EACH_DRAW:
-        public.deck[card] -= 1
+        take_from(public.deck, card)
         public.deck_size -= 1
     public.main_cards[public.turn] += 1
     public.phase, public.actor = TURN, public.turn
@@ -187,9 +162,7 @@ def deal_main_card(rules: Record, game: Record, card: int) -> None:
 def play_side_card(rules: Record, game: Record, action: int) -> None:
     public, seat = game.public, game.public.turn
     own, kind = game.private[seat], int(rules.action_kind[action])
-    own.hand[kind] -= 1
-    if own.hand[kind] == 0:
-        drop_plays(rules, own, kind)
+    remove_card(rules, own, kind)
     public.hand_sizes[seat] -= 1
     public.played[seat, public.played_count[seat]] = kind
     public.played_count[seat] += 1
@@ -282,12 +255,11 @@ def draw_outcome(rules: Record, game: Record, bits: int) -> int:
     if public.phase == CARD:
         return draw_from(public.deck, int(public.deck_size), bits)
     seat, own = int(public.turn), game.private[public.turn]
+    source, cards = own.side_deck, int(rules.deck_cards[seat] - public.hand_sizes[seat])
     if public.phase == OFFER:
-        cards = rules.kinds * rules.pool_copies - public.picks[seat] - own.offer_count
-        return draw_from_many(own.pool, int(cards), bits)
-    return draw_from_many(
-        own.side_deck, int(rules.deck_cards[seat] - public.hand_sizes[seat]), bits
-    )
+        source = own.pool
+        cards = int(rules.kinds * rules.pool_copies - public.picks[seat] - own.offer_count)
+    return draw_from(source, cards, bits)
 
 
 @kernel
@@ -332,6 +304,5 @@ def write_mask(rules: Record, public: Record, own: Record, mask: Masks) -> None:
         for kind in range(rules.kinds):
             mask[rules.first_pick + kind] = can_pick(rules, own, kind)
         return
+    write_plays(rules, own, public.may_play, mask)
     mask[END] = mask[STAND] = 1
-    for place in range(own.play_count):
-        mask[own.plays[place]] = public.may_play

@@ -5,6 +5,7 @@ from sevens.games.luckless_seven import records
 from sevens.games.luckless_seven.cards import card_values, family
 from sevens.games.luckless_seven.options import Options
 from sevens.games.luckless_seven.rules import start_match
+from sevens.games.luckless_seven.value_sets import bit_of
 
 _COPIED = (
     "target rounds_to_win top_card copies table_size hand_size side_deck_size offer_size "
@@ -26,14 +27,8 @@ def prepare(options: Options, rules: Record, start: Record) -> None:
 
     pool = options.pool
     rules.kinds = len(pool)
-    action = records.FIRST_PLAY
-    for kind, card in enumerate(pool):
-        rules.first_play[kind] = action
-        for value in card_values(card):
-            rules.action_kind[action], rules.action_value[action] = kind, value
-            action += 1
-    rules.first_play[len(pool)] = rules.first_pick = action
-    rules.move_count = action + len(pool) * options.has_picks
+    _list_plays(options, rules)
+    rules.move_count = rules.first_pick + len(pool) * options.has_picks
     preferred = sorted(range(len(pool)), key=lambda kind: _PICK_ORDER.index(family(pool[kind])))
     rules.pick_order[: len(pool)] = preferred
 
@@ -45,3 +40,23 @@ def prepare(options: Options, rules: Record, start: Record) -> None:
         rules.deck_cards[seat] = rules.given_decks[seat].sum() or options.side_deck_size
     start.public.last_winner = NOBODY
     start_match(rules, start)
+
+
+def _list_plays(options: Options, rules: Record) -> None:
+    action = records.FIRST_PLAY
+    for kind, card in enumerate(options.pool):
+        rules.first_play[kind] = action
+        for value in card_values(card):
+            rules.action_kind[action], rules.action_value[action] = kind, value
+            word, place = divmod(action, records.PLAYS_PER_WORD)
+            rules.kind_plays[kind, word] |= 1 << place
+            rules.value_plays[bit_of(value), word] |= 1 << place
+            rules.kind_values[kind] |= 1 << bit_of(value)
+            rules.play_words = word + 1
+            action += 1
+    rules.first_play[len(options.pool)] = rules.first_pick = action
+    values = [
+        value for value in range(-options.top_side_value, options.top_side_value + 1) if value
+    ]
+    rules.playable_bits[:] = bit_of(-records.MAX_SIDE_VALUE - 1)  # which no set has
+    rules.playable_bits[: len(values)] = list(map(bit_of, values))

@@ -13,8 +13,13 @@ TOO_LOW, TOO_HIGH = -MAX_SIDE_VALUE, MAX_TOP_CARD + MAX_SIDE_VALUE + 1
 
 
 @kernel
+def bit_of(value: int) -> int:
+    return MAX_SIDE_VALUE - value
+
+
+@kernel
 def only(value: int) -> int:
-    return 1 << (MAX_SIDE_VALUE - value)
+    return 1 << bit_of(value)
 
 
 @kernel
@@ -36,6 +41,12 @@ def cards_up_to(highest: int) -> int:
 def cards_making(values: int, gain: int) -> int:
     """The main cards that add exactly `gain`, together with one of the values."""
     return values << (min(max(gain, TOO_LOW), TOO_HIGH) - TOO_LOW) >> (2 * MAX_SIDE_VALUE + 1)
+
+
+@kernel
+def gaps_left(values: int, gap: int, under: int) -> int:
+    """The gaps under a limit that playing one of the values leaves, each as its own bit."""
+    return cards_making(values, gap + 1) & cards_up_to(under)
 
 
 @kernel

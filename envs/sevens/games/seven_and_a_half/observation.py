@@ -4,13 +4,13 @@ import math
 
 from sevens.engine.instructions import flag
 from sevens.engine.jit import kernel
+from sevens.engine.lanes import Lanes, greater, lanes, lanes_from, lesser, put, running_sums, sum_of
 from sevens.engine.records import OVER, Floats, Record
 from sevens.games.seven_and_a_half.actions import largest_bet
 from sevens.games.seven_and_a_half.cards import halves
 from sevens.games.seven_and_a_half.options import Options
 from sevens.games.seven_and_a_half.records import (
     BEST_TOTAL,
-    DEALER_HAND,
     DEALER_SIDE,
     DEALER_TURN,
     MAX_CARDS,
@@ -138,10 +138,9 @@ def write_duel(rules: Record, public: Record, own: Record, total: int, out: Floa
     if total > 0:
         out[at.total + min(total - 1, BEST_TOTAL)] = 1.0
     out[at.swap + 1 + public.swapped_count] = 1.0
-    for place in range(public.swapped_count):
-        out[at.swapped + public.swapped[place]] += 1.0
-    for place in range(public.up_count[PLAYER_SIDE]):
-        out[at.player_cards + public.up_cards[PLAYER_SIDE, place]] += 1.0
+    for place in range(len(public.swapped)):
+        out[at.swapped + public.swapped[place]] += flag(place < public.swapped_count)
+    put(out, at.player_cards, lanes_from(public.up_copies[PLAYER_SIDE], 0, RANKS))
     out[at.table_totals] = flag(public.player_hits > 0)
     out[at.table_totals + 1] = public.player_hits / 4
     out[at.table_totals + 2] = public.up_total[PLAYER_SIDE] / BEST_TOTAL
@@ -165,46 +164,28 @@ def write_passes(rules: Record, public: Record, out: Floats) -> None:
 
 @kernel
 def write_count(rules: Record, public: Record, own: Record, seat: int, out: Floats) -> float:
-    """What a card counter knows. Returns how many cards could be drawn; `odds` first holds them."""
-    at = rules.at
-    for rank in range(RANKS):
-        out[at.odds + rank] = public.unseen[rank]
-    for place in range(own.count):
-        out[at.odds + own.cards[place]] -= 1.0
-    for rank in range(RANKS):
-        out[at.shuffled + rank] = public.shuffled[rank] * rules.per_copy[rank]
-        out[at.seen + rank] = (rules.pack[rank] - out[at.odds + rank]) * rules.per_copy[rank]
-
-    held_by_others = -int(public.held_over_count[seat])
-    for hand in range(DEALER_HAND + 1):
-        held_by_others += int(public.held_over_count[hand])
-    if held_by_others > 0:
-        remove_held_over(rules, public, own, int(public.held_over_count[seat]), out)
-
-    drawable = 0.0
-    for rank in range(RANKS):
-        drawable += float(out[at.odds + rank])
-        out[at.odds_up_to + rank] = drawable
-    per_card = 1.0 / max(drawable, 1.0)
-    for rank in range(RANKS):
-        out[at.odds + rank] *= 4 * per_card
-        out[at.odds_up_to + rank] *= per_card
-    return drawable
+    """What a card counter knows. Returns how many cards could be drawn."""
+    at, unknown = rules.at, lanes(public.unseen) - lanes(own.copies)
+    put(out, at.shuffled, lanes(public.shuffled) * lanes(rules.per_copy))
+    put(out, at.seen, (lanes(rules.pack) - unknown) * lanes(rules.per_copy))
+    drawable = greater(unknown - held_over_by_others(public, own, seat), 0)
+    per_card = 1.0 / max(sum_of(drawable), 1)
+    put(out, at.odds, drawable * (4 * per_card))
+    put(out, at.odds_up_to, running_sums(drawable) * per_card)
+    return float(sum_of(drawable))
 
 
 @kernel
-def remove_held_over(
-    rules: Record, public: Record, own: Record, own_held_over: int, out: Floats
-) -> None:
-    """Cards that others have held since before the shuffle cannot be drawn."""
-    place = int(own.count) - 1
-    for rank in range(RANKS - 1, -1, -1):
-        held_over = int(public.held_over[rank])
-        while place >= 0 and own.cards[place] == rank:
-            place -= 1
-            if own_held_over > 0 and held_over > 0:
-                own_held_over, held_over = own_held_over - 1, held_over - 1
-        out[rules.at.odds + rank] = max(out[rules.at.odds + rank] - held_over, 0.0)
+def held_over_by_others(public: Record, own: Record, seat: int) -> Lanes:
+    """The cards that others have held since before the shuffle, which cannot be drawn."""
+    held_over, own_count = lanes(public.held_over), int(public.held_over_count[seat])
+    # Its own are taken to be the highest of its cards that could be.
+    matching = lesser(lanes(own.copies), held_over)
+    higher = sum_of(matching) - running_sums(matching)
+    own_share = lesser(matching, greater(own_count - higher, 0))
+    others_hold = sum_of(lanes(public.held_over_count)) > own_count
+    by_others: Lanes = (held_over - own_share) * others_hold
+    return by_others
 
 
 @kernel

@@ -58,6 +58,7 @@ PUBLIC = record(
     dealer=np.int16,
     player=np.int16,  # in the duel, or next to be
     receiver=np.int16,  # the hand that the next card goes to
+    draw_name=np.int32,  # that card's seat, purpose and count, for its random number
     swapped_count=np.int16,  # or NOT_SWAPPED_YET
     swapped=(np.int8, 2),  # low first
     pot=np.int32,
@@ -68,12 +69,14 @@ PUBLIC = record(
     passes_done=np.int32,
     pack_size=np.int16,
     waiting=(np.int8, MAX_SEATS),  # has paid the ante and not finished its duel
+    follows=(np.int8, MAX_SEATS),  # the next seat that paid the ante, or else DEALER_HAND
     down_count=(np.int8, MAX_SEATS + 1),
     player_hits=np.int16,
     # Face-up cards: the player's hits, and all the dealer's once they are turned.
     up_count=(np.int16, 2),
     up_total=(np.int16, 2),
     up_cards=(np.int8, (2, MAX_CARDS)),
+    up_copies=(np.int8, (2, RANKS)),
     shuffled=(np.int16, RANKS),  # the pack at the last shuffle
     discards=(np.int16, RANKS),  # since then
     unseen=(np.int16, RANKS),  # in the pack or face down
@@ -84,8 +87,9 @@ PUBLIC = record(
 PLAYER_SIDE, DEALER_SIDE = range(2)
 
 # A hand's face-down cards, lowest first.
-PRIVATE = record(count=np.int16, total=np.int16, cards=(np.int8, MAX_CARDS))
-SELDOM_USED = ()
+PRIVATE = record(
+    count=np.int16, total=np.int16, cards=(np.int8, MAX_CARDS), copies=(np.int8, RANKS)
+)
 
 TALLY = record(
     **dict.fromkeys(
@@ -97,7 +101,7 @@ TALLY = record(
 
 GAME = record(
     public=PUBLIC,
-    pack=(np.int16, RANKS),
+    pack_up_to=(np.int16, RANKS),  # the pack's cards of each rank or less
     private=(PRIVATE, MAX_SEATS + 1),
     tally=(TALLY, MAX_SEATS),
 )

@@ -1,15 +1,18 @@
 """The rules of Seven and a Half."""
 
 from sevens.engine.jit import kernel
-from sevens.engine.records import CHANCE, NOBODY, OVER, Record
-from sevens.engine.streams import draw_from
+from sevens.engine.lanes import lanes, sum_of
+from sevens.engine.records import CHANCE, OVER, Record
+from sevens.engine.streams import below
 from sevens.games.seven_and_a_half.cards import (
     complete_pass,
-    discard,
+    copies_in_pack,
     discard_face_up,
     discard_hand,
+    discard_one_of_two,
     lay_face_down,
     lay_face_up,
+    shuffle,
     take_from_pack,
     turn_up_dealer,
 )
@@ -42,8 +45,8 @@ from sevens.games.seven_and_a_half.records import (
 def start_game(rules: Record, game: Record) -> None:
     public = game.public
     for rank in range(RANKS):
-        game.pack[rank] = public.shuffled[rank] = public.unseen[rank] = rules.pack[rank]
-    public.pack_size = rules.pack_size
+        public.discards[rank] = rules.pack[rank]
+    shuffle(game)
     public.swapped_count = NOT_SWAPPED_YET
     for seat in range(rules.seats):
         public.chips[seat] = rules.chips
@@ -63,9 +66,9 @@ def apply_move(rules: Record, game: Record, move: int) -> None:
         public.bet = move - FIRST_BET + 1
         public.phase = PLAYER_TURN
     elif move == HIT and public.phase == PLAYER_TURN:
-        await_card(public, PLAYER_CARD, int(public.player))
+        await_card(public, PLAYER_CARD, int(public.player), int(public.player_hits))
     elif move == HIT:
-        await_card(public, DEALER_CARD, DEALER_HAND)
+        await_card(public, DEALER_CARD, DEALER_HAND, int(public.up_count[DEALER_SIDE]))
     elif public.phase == PLAYER_TURN:
         turn_up_dealer(game)
         public.phase, public.actor = DEALER_TURN, public.dealer
@@ -94,44 +97,38 @@ def hand_total(public: Record, own: Record) -> int:
 
 
 @kernel
-def await_card(public: Record, phase: int, receiver: int) -> None:
+def await_card(public: Record, phase: int, receiver: int, count: int) -> None:
+    """`count` is how many cards the receiver has had for this purpose."""
     public.phase, public.actor, public.receiver = phase, CHANCE, receiver
-
-
-@kernel
-def next_player(rules: Record, public: Record) -> int:
-    for places in range(1, rules.seats):
-        if public.waiting[seat_after(rules, public.dealer, places)]:
-            return seat_after(rules, public.dealer, places)
-    return NOBODY
+    for_dealer = receiver == DEALER_HAND
+    seat = int(public.player) if for_dealer else receiver
+    public.draw_name = seat << 12 | (2 * phase + for_dealer) << 8 | count
 
 
 @kernel
 def start_round(rules: Record, game: Record) -> None:
     public = game.public
     public.rounds += 1
-    for seat in range(rules.seats):
-        public.waiting[seat] = seat != public.dealer and public.chips[seat] > rules.ante
-        public.chips[seat] -= rules.ante * public.waiting[seat]
-        public.pot += rules.ante * public.waiting[seat]
-    player = next_player(rules, public)
-    if player == NOBODY:
+    first = DEALER_HAND
+    for places in range(rules.seats - 1, 0, -1):
+        seat = seat_after(rules, public.dealer, places)
+        pays = public.chips[seat] > rules.ante
+        public.chips[seat] -= rules.ante * pays
+        public.pot += rules.ante * pays
+        public.waiting[seat], public.follows[seat] = pays, first
+        first = seat if pays else first
+    if first == DEALER_HAND:
         end_game(game)
     else:
-        public.player = player
-        continue_deal(rules, public)
+        public.player = first
+        deal_to(public, first)
 
 
 @kernel
-def continue_deal(rules: Record, public: Record) -> None:
-    """Deal to the first hand that lacks a card, the dealer's last, or else start the duel."""
-    for places in range(1, rules.seats):
-        seat = seat_after(rules, public.dealer, places)
-        if public.waiting[seat] and public.down_count[seat] < 2:
-            await_card(public, DEAL, seat)
-            return
-    if public.down_count[DEALER_HAND] < 2:
-        await_card(public, DEAL, DEALER_HAND)
+def deal_to(public: Record, hand: int) -> None:
+    """Deal two cards to a hand, or start the duel if it is the dealer's, kept from a bust."""
+    if public.down_count[hand] == 0:
+        await_card(public, DEAL, hand, 0)
     else:
         public.phase, public.actor = SWAP, public.player
 
@@ -149,30 +146,36 @@ def deal_card(rules: Record, game: Record, rank: int) -> None:
     if public.pack_size == 0:
         complete_pass(game)
 
-    if phase == DEAL:
-        if public.down_count[public.receiver] == 2:
-            continue_deal(rules, public)
-    elif phase == DEALER_CARD:
+    if phase == DEALER_CARD:
         public.phase, public.actor = DEALER_TURN, public.dealer
     elif phase == PLAYER_CARD:
         public.player_hits += 1
         public.phase, public.actor = PLAYER_TURN, public.player
-    elif public.down_count[public.player] == 2:
+    elif public.down_count[public.receiver] < 2:
+        public.draw_name += 1
+    elif phase == SWAP_CARD:
         public.phase, public.actor = BET, public.player
+    elif public.receiver == DEALER_HAND:
+        public.phase, public.actor = SWAP, public.player
+    else:
+        deal_to(public, int(public.follows[public.receiver]))
 
 
 @kernel
 def swap(game: Record, move: int) -> None:
     public, player = game.public, int(game.public.player)
+    cards = game.private[player].cards
     if move == KEEP:
-        public.swapped_count = 0
-        public.phase = BET
-        return
-    if move == SWAP_BOTH:
-        public.swapped[1] = discard(game, player, 1)
-    public.swapped[0] = discard(game, player, 1 if move == SWAP_HIGH else 0)
-    public.swapped_count = 2 if move == SWAP_BOTH else 1
-    await_card(public, SWAP_CARD, player)
+        public.swapped_count, public.phase = 0, BET
+    elif move == SWAP_BOTH:
+        public.swapped_count, public.swapped[0], public.swapped[1] = 2, cards[0], cards[1]
+        discard_hand(game, player)
+        await_card(public, SWAP_CARD, player, 0)
+    else:
+        place = int(move == SWAP_HIGH)
+        public.swapped_count, public.swapped[0] = 1, cards[place]
+        discard_one_of_two(game, player, place)
+        await_card(public, SWAP_CARD, player, 1)
 
 
 @kernel
@@ -181,20 +184,17 @@ def judge_duel(rules: Record, game: Record, dealer_closed: bool) -> None:
     public = game.public
     player_total = hand_total(public, game.private[public.player])
     dealer_total = public.up_total[DEALER_SIDE]
-    if player_total > BEST_TOTAL:
-        game.tally[public.player].busts += 1
-        end_duel(rules, game, False)
-    elif dealer_total > BEST_TOTAL:
-        game.tally[public.dealer].dealer_busts += 1
-        end_duel(rules, game, True)
-    elif dealer_closed:
-        end_duel(rules, game, player_total > dealer_total)
+    player_bust, dealer_bust = player_total > BEST_TOTAL, dealer_total > BEST_TOTAL
+    if player_bust | dealer_bust | dealer_closed:
+        game.tally[public.player].busts += player_bust
+        game.tally[public.dealer].dealer_busts += dealer_bust
+        end_duel(rules, game, dealer_bust | (not player_bust) & (player_total > dealer_total))
 
 
 @kernel
 def end_duel(rules: Record, game: Record, player_won: bool) -> None:
     public, player = game.public, int(game.public.player)
-    took_pot = player_won and public.bet == public.pot
+    took_pot = player_won & (public.bet == public.pot)
     tally_duel(game, player_won, took_pot)
     winnings = public.bet if player_won else -public.bet
     public.chips[player] += winnings
@@ -213,14 +213,13 @@ def end_duel(rules: Record, game: Record, player_won: bool) -> None:
             public.waiting[seat] = False
         if rules.restart_passes:
             public.passes_done = 0
-    following = next_player(rules, public)
     if public.passes_done >= rules.passes or public.duels == rules.max_duels:
         end_game(game)
-    elif following == NOBODY:
+    elif took_pot or public.follows[player] == DEALER_HAND:
         start_round(rules, game)
     else:
-        public.player = following
-        continue_deal(rules, public)
+        public.player = public.follows[player]
+        deal_to(public, DEALER_HAND)
 
 
 @kernel
@@ -255,23 +254,15 @@ def outcome_count(rules: Record, public: Record) -> int:
 
 @kernel
 def outcome_copies(rules: Record, game: Record, outcome: int) -> int:
-    return int(game.pack[outcome])
+    return copies_in_pack(game, outcome)
 
 
 @kernel
 def draw_outcome(rules: Record, game: Record, bits: int) -> int:
-    return draw_from(game.pack, int(game.public.pack_size), bits)
+    return sum_of(lanes(game.pack_up_to) <= below(bits, int(game.public.pack_size)))
 
 
 @kernel
 def draw_label(public: Record) -> int:
     """Names a draw by round, seat, purpose and count, so an extra card shifts nobody else's."""
-    for_dealer = public.receiver == DEALER_HAND
-    seat = int(public.player if for_dealer else public.receiver)
-    count = int(public.down_count[public.receiver])
-    if public.phase == PLAYER_CARD:
-        count = int(public.player_hits)
-    elif public.phase == DEALER_CARD:
-        count = int(public.up_count[DEALER_SIDE])
-    purpose = 2 * int(public.phase) + int(for_dealer)
-    return int(public.rounds) << 16 | seat << 12 | purpose << 8 | count
+    return int(public.rounds) << 16 | int(public.draw_name)
