@@ -32,7 +32,8 @@ def work_on_lanes(row, number, out):
     lanes.put(out[4], 0, lanes.running_sums(narrow) - (wide < narrow) * 2 + (wide >= number))
     lanes.put(out[5], 0, bits == number >> 4)
     lanes.put(out[6], 0, bits)
-    out[7, 0], out[7, 1] = lanes.sum_of(narrow), lanes.sum_of(narrow <= number)
+    lanes.put(out[7], 0, lanes.shares(wide, 7))
+    out[8, 0], out[8, 1] = lanes.sum_of(narrow), lanes.sum_of(narrow <= number)
 
 
 @pytest.mark.skipif(not COMPILED, reason="uncompiled, lanes are NumPy's own")
@@ -45,6 +46,7 @@ def test_lanes_work_as_numpy_does():
         "put": lambda array, start, values: array.put(range(start, start + 8), values),
         "lesser": np.minimum,
         "greater": np.maximum,
+        "shares": lambda counts, whole: (counts / whole).astype(np.float32),
         "running_sums": np.cumsum,
         "sum_of": np.sum,
     }
@@ -53,7 +55,7 @@ def test_lanes_work_as_numpy_does():
     for number in range(-130, 130, 3):
         row.narrow[:], row.wide[:] = rng.integers(-128, 128, (2, 8))
         row.shares[:] = rng.random(8)
-        found, expected = np.zeros((2, 8, 9))
+        found, expected = np.zeros((2, 9, 9))
         compiled(row, number, found)
         plain(row, number, expected)
         assert found.tolist() == expected.tolist()

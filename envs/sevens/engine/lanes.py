@@ -205,6 +205,22 @@ def put(array: NDArray[Any], start: int, values: Lanes) -> None:
     array[start : start + len(values)] = values
 
 
+def _shares(typing: Any, counts: Any, whole: Any) -> Any:
+    result = _LanesType(types.float32, counts.count)
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        given = zip(arguments, signature.args, strict=True)
+        return builder.fdiv(*(_convert(context, builder, *each, result) for each in given))
+
+    return result(counts, whole), lower
+
+
+@compiled_as(_shares)
+def shares(counts: Lanes, whole: int) -> Lanes:
+    """`counts / whole`, in the precision of an observation."""
+    return counts / np.float32(whole)
+
+
 def _running_sums(typing: Any, values: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         sums, count = arguments[0], values.count

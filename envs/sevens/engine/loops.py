@@ -32,7 +32,7 @@ from sevens.engine.records import (
     Masks,
     Record,
     Records,
-    slot_record,
+    busy_lines,
 )
 from sevens.engine.streams import CARDS, CHOICES, SEATING, below, branch, uniform
 from sevens.engine.threads import Share, claim
@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from sevens.games import Game
 
 game: "Game" = bound_game(__name__)
-SLOT_LINES = tuple(range(0, slot_record(game.GAME).itemsize, CACHE_LINE)) if game else ()
+BUSY_LINES = busy_lines(game.GAME, game.SELDOM_USED) if game else ()
 FOUR_LINES, FLOAT_BYTES = tuple(range(0, 4 * CACHE_LINE, CACHE_LINE)), 4
 ROWS_AHEAD = 2  # whose memory is fetched while this one is played
 FIXED_RULES: Records | None = getattr(game, "FIXED_RULES", None)  # see `jit.with_fixed_rules`
@@ -230,7 +230,7 @@ def step_rows(
     while start < stop:
         for row in range(start, stop):
             slot = slots[opaque(row)]  # or LLVM keeps a pointer to each field, and moves them all
-            prefetch(slots, row + ROWS_AHEAD, 0, SLOT_LINES)
+            prefetch(slots, row + ROWS_AHEAD, 0, BUSY_LINES)
             if acting:
                 illegal[row] = act(setup, slot, logs[row], int(actions[row]))
             if reporting:

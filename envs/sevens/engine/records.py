@@ -1,5 +1,6 @@
 """The constants and fixed-size records that all games share."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -70,6 +71,15 @@ def slot_record(game: np.dtype[Any]) -> np.dtype[Any]:
         paid=(np.int32, MAX_SEATS),  # the part of each return already given as rewards
         game=game,
     )
+
+
+def busy_lines(game: np.dtype[Any], seldom_used: Iterable[str]) -> tuple[int, ...]:
+    """The offsets of a slot's cache lines, less those that hold only these private fields."""
+    slot = np.zeros(1, slot_record(game))
+    for name in seldom_used:
+        slot["game"]["private"][name] = -1
+    busy_bytes = np.flatnonzero(slot.view(np.uint8) == 0)
+    return tuple(np.unique(busy_bytes - busy_bytes % CACHE_LINE).tolist())
 
 
 def setup_record(rules: np.dtype[Any], game: np.dtype[Any]) -> np.dtype[Any]:

@@ -77,6 +77,7 @@ class Game(Protocol):
 
     RULES: np.dtype[Any]
     GAME: np.dtype[Any]
+    SELDOM_USED: Sequence[str]  # the private fields that most steps do not touch
     STATISTICS: Sequence[Statistic]
     RETURN_UNIT: str
     SHORTHANDS: str

@@ -12,7 +12,7 @@ from sevens.games.luckless_seven.observation import (
 )
 from sevens.games.luckless_seven.options import Options, usual_decisions
 from sevens.games.luckless_seven.picture import picture
-from sevens.games.luckless_seven.records import GAME, RETURN_UNIT, RULES, STATISTICS
+from sevens.games.luckless_seven.records import GAME, RETURN_UNIT, RULES, SELDOM_USED, STATISTICS
 from sevens.games.luckless_seven.rules import (
     action_of,
     apply_move,
@@ -31,6 +31,7 @@ __all__ = [
     "GAME",
     "RETURN_UNIT",
     "RULES",
+    "SELDOM_USED",
     "SHORTHANDS",
     "STATISTICS",
     "Notation",

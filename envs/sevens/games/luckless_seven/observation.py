@@ -4,7 +4,7 @@ import numpy as np
 
 from sevens.engine.instructions import flag
 from sevens.engine.jit import kernel
-from sevens.engine.lanes import Lanes, counting, lanes, lanes_from, lanes_of, put, sum_of
+from sevens.engine.lanes import Lanes, counting, lanes, lanes_from, lanes_of, put, shares, sum_of
 from sevens.engine.records import Floats, Ints, Record
 from sevens.games.luckless_seven.cards import card_values
 from sevens.games.luckless_seven.notation import Notation
@@ -208,9 +208,8 @@ def write_odds(rules: Record, public: Record, own: Record, seat: int, out: Float
     at, deck, cards = rules.at, public.deck, int(public.deck_size)
     if cards == 0:
         deck, cards = public.off_table, sum_of(lanes(public.off_table))
-    per_copy, per_card = 1.0 / rules.copies, 1.0 / cards
     for first in range(0, rules.top_card, 8):
-        put(out, at.deck + first, lanes_from(deck, first, 8) * per_copy)
+        put(out, at.deck + first, shares(lanes_from(deck, first, 8), rules.copies))
 
     gap = int(rules.target - public.totals[seat])
     rival_gap = int(rules.target - public.totals[1 - seat])
@@ -223,9 +222,9 @@ def write_odds(rules: Record, public: Record, own: Record, seat: int, out: Float
     if rules.hand_size > 0:
         exact, one_under = cards_making(changes, gap), cards_making(changes, gap - 1)
         rescues = exact, exact | one_under, cards_making_between(changes, to_tie + 1, gap)
-        put(out, at.bust_odds, count_cards(rules, deck, busts + draws + rescues) * per_card)
+        put(out, at.bust_odds, shares(count_cards(rules, deck, busts + draws + rescues), cards))
     else:
-        put(out, at.bust_odds, count_cards(rules, deck, busts + draws) * per_card)
+        put(out, at.bust_odds, shares(count_cards(rules, deck, busts + draws), cards))
 
 
 @kernel

@@ -110,6 +110,7 @@ PRIVATE = record(
     pool=(np.int8, KIND_LANES),
     side_deck=(np.int8, KIND_LANES),
 )
+SELDOM_USED = ("offers", "pool", "side_deck")  # only before the first round
 
 TALLY = record(
     rounds=np.int32,

@@ -13,7 +13,7 @@ from sevens.games.seven_and_a_half.observation import (
 )
 from sevens.games.seven_and_a_half.options import Options, usual_decisions
 from sevens.games.seven_and_a_half.picture import picture
-from sevens.games.seven_and_a_half.records import GAME, RETURN_UNIT, RULES, STATISTICS
+from sevens.games.seven_and_a_half.records import GAME, RETURN_UNIT, RULES, SELDOM_USED, STATISTICS
 from sevens.games.seven_and_a_half.redrawing import redraw
 from sevens.games.seven_and_a_half.rules import (
     apply_move,
@@ -29,6 +29,7 @@ __all__ = [
     "GAME",
     "RETURN_UNIT",
     "RULES",
+    "SELDOM_USED",
     "SHORTHANDS",
     "STATISTICS",
     "Notation",

@@ -4,7 +4,17 @@ import math
 
 from sevens.engine.instructions import flag
 from sevens.engine.jit import kernel
-from sevens.engine.lanes import Lanes, greater, lanes, lanes_from, lesser, put, running_sums, sum_of
+from sevens.engine.lanes import (
+    Lanes,
+    greater,
+    lanes,
+    lanes_from,
+    lesser,
+    put,
+    running_sums,
+    shares,
+    sum_of,
+)
 from sevens.engine.records import OVER, Floats, Record
 from sevens.games.seven_and_a_half.actions import largest_bet
 from sevens.games.seven_and_a_half.cards import halves
@@ -169,10 +179,10 @@ def write_count(rules: Record, public: Record, own: Record, seat: int, out: Floa
     put(out, at.shuffled, lanes(public.shuffled) * lanes(rules.per_copy))
     put(out, at.seen, (lanes(rules.pack) - unknown) * lanes(rules.per_copy))
     drawable = greater(unknown - held_over_by_others(public, own, seat), 0)
-    per_card = 1.0 / max(sum_of(drawable), 1)
-    put(out, at.odds, drawable * (4 * per_card))
-    put(out, at.odds_up_to, running_sums(drawable) * per_card)
-    return float(sum_of(drawable))
+    cards = sum_of(drawable)
+    put(out, at.odds, shares(4 * drawable, max(cards, 1)))
+    put(out, at.odds_up_to, shares(running_sums(drawable), max(cards, 1)))
+    return float(cards)
 
 
 @kernel

@@ -90,6 +90,7 @@ PLAYER_SIDE, DEALER_SIDE = range(2)
 PRIVATE = record(
     count=np.int16, total=np.int16, cards=(np.int8, MAX_CARDS), copies=(np.int8, RANKS)
 )
+SELDOM_USED = ()
 
 TALLY = record(
     **dict.fromkeys(
