@@ -169,6 +169,17 @@ def test_a_step_limit_truncates_and_never_terminates(env_id):
         assert env.unwrapped.game_state().actor != sevens.OVER
 
 
+@pytest.mark.filterwarnings("ignore:a masked action")
+@pytest.mark.parametrize("max_moves", [11, 12])  # seat 0's turn, and the learner's first
+def test_a_game_cut_short_before_the_first_step_keeps_to_its_mask(max_moves):
+    env = gymnasium.make("sevens/LucklessSevenDraft-v0", seat=1, max_moves=max_moves)
+    for action in range(env.action_space.n):
+        mask = env.reset(seed=0)[1]["action_mask"]
+        *_, truncated, info = env.step(action)
+        assert (truncated, info["illegal_action"]) == (True, not mask[action])
+        assert np.array_equal(info["action_mask"], mask)
+
+
 def test_a_game_that_ends_at_the_move_limit_is_not_truncated():
     env = gymnasium.make(SEVEN_AND_A_HALF, seat=1, max_duels=1, pack={7: 44}, max_moves=2)
     assert episode(env, 0)[-1][2:4] == (True, False)

@@ -137,7 +137,7 @@ def clear(setup: Record, slot: Record) -> None:
 def caller_move(setup: Record, slot: Record, action: int) -> tuple[int, bool]:
     """The move for the caller's action, the first legal one if it is masked; and whether it was."""
     public = slot.game.public
-    if public.actor == OVER or slot.cut_short:
+    if public.actor == OVER or (slot.cut_short and slot.players[public.actor] != CALLER):
         return NO_MOVE, action != 0
     own = slot.game.private[public.actor]
     move = game.move_of(rules_of(setup), public, own, action)
@@ -146,7 +146,7 @@ def caller_move(setup: Record, slot: Record, action: int) -> tuple[int, bool]:
     while move == NO_MOVE:
         move = game.move_of(rules_of(setup), public, own, substitute)
         substitute += 1
-    return move, masked
+    return NO_MOVE if slot.cut_short else move, masked
 
 
 @kernel
