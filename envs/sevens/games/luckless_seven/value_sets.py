@@ -24,7 +24,7 @@ def only(value: int) -> int:
 
 @kernel
 def values_up_to(highest: int) -> int:
-    return -1 << min(max(MAX_SIDE_VALUE - highest, 0), 2 * MAX_SIDE_VALUE + 1)
+    return -1 << min(max(bit_of(highest), 0), 2 * MAX_SIDE_VALUE + 1)
 
 
 @kernel
