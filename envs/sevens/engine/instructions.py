@@ -124,10 +124,11 @@ def _prefetch(typing: Any, array: Any, row: Any, start: Any, offsets: Any) -> An
         rows = context.make_array(array)(context, builder, arguments[0])
         into = builder.mul(arguments[1], builder.extract_value(rows.strides, 0))
         first = builder.add(builder.ptrtoint(rows.data, _LONG), builder.add(into, arguments[2]))
-        reading, keep, as_data = _WORD(0), _WORD(3), _WORD(1)
+        # The second-level cache is the faster target once a batch has outgrown all the caches.
+        reading, level_two, as_data = _WORD(0), _WORD(2), _WORD(1)
         for offset in cgutils.unpack_tuple(builder, arguments[3]):
             address = builder.inttoptr(builder.add(first, offset), cgutils.voidptr_t)
-            call(builder, "llvm.prefetch.p0", ir.VoidType(), address, reading, keep, as_data)
+            call(builder, "llvm.prefetch.p0", ir.VoidType(), address, reading, level_two, as_data)
         return context.get_dummy_value()
 
     return types.none(array, types.int64, types.int64, offsets), lower

@@ -43,7 +43,7 @@ if TYPE_CHECKING:
 game: "Game" = bound_game(__name__)
 BUSY_LINES = busy_lines(game.GAME, game.SELDOM_USED) if game else ()
 FOUR_LINES, FLOAT_BYTES = tuple(range(0, 4 * CACHE_LINE, CACHE_LINE)), 4
-ROWS_AHEAD = 2  # whose memory is fetched while this one is played
+ROWS_AHEAD = 6  # whose memory is fetched while this one is played
 FIXED_RULES: Records | None = getattr(game, "FIXED_RULES", None)  # see `jit.with_fixed_rules`
 
 
