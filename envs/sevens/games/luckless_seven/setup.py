@@ -5,7 +5,7 @@ from sevens.games.luckless_seven import records
 from sevens.games.luckless_seven.cards import card_values, family
 from sevens.games.luckless_seven.options import Options
 from sevens.games.luckless_seven.rules import start_match
-from sevens.games.luckless_seven.value_sets import bit_of
+from sevens.games.luckless_seven.value_sets import bit_of, only
 
 _COPIED = (
     "target rounds_to_win top_card copies table_size hand_size side_deck_size offer_size "
@@ -51,7 +51,7 @@ def _list_plays(options: Options, rules: Record) -> None:
             word, place = divmod(action, records.PLAYS_PER_WORD)
             rules.kind_plays[kind, word] |= 1 << place
             rules.value_plays[bit_of(value), word] |= 1 << place
-            rules.kind_values[kind] |= 1 << bit_of(value)
+            rules.kind_values[kind] |= only(value)
             rules.play_words = word + 1
             action += 1
     rules.first_play[len(options.pool)] = rules.first_pick = action
