@@ -10,9 +10,10 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from sevens.engine import records
+from sevens.engine.cores import MAX_THREADS, available_cores
 from sevens.engine.records import NO_MOVE, Flags, Floats, Ints, Masks, copy_records
 from sevens.engine.streams import BITS, fill_streams
-from sevens.engine.threads import MAX_THREADS, available_cores, run_shared
+from sevens.engine.threads import run_shared
 from sevens.errors import SevensError, brief
 from sevens.players import Player, as_player, masked_message
 from sevens.rules import Engine, Rules, engine_of

@@ -123,9 +123,10 @@ def install(tmp_path):
     return package
 
 
-def call_kernel(install, cache):
-    code = "from sevens.caller import outer; print(outer())"
-    return python(code, PYTHONPATH=install.parent, NUMBA_CACHE_DIR=cache, PYTHONDONTWRITEBYTECODE=1)
+def call_kernel(install, cache, first="", **environment):
+    code = f"{first}\nfrom sevens.caller import outer; print(outer())"
+    environment |= {"PYTHONPATH": install.parent, "PYTHONDONTWRITEBYTECODE": 1}
+    return python(code, NUMBA_CACHE_DIR=cache, **environment)
 
 
 def test_the_cache_lies_outside_the_install_and_a_changed_callee_invalidates_it(install, tmp_path):
@@ -147,6 +148,60 @@ def test_kernels_run_without_a_writable_cache(install, tmp_path):
     assert done.stdout == "1\n"
     assert "set NUMBA_CACHE_DIR to a writable folder" in done.stderr
     assert sorted(install.rglob("*")) == files
+
+
+def flip_a_bit_of_the_machine_code(stored):
+    place = stored.index(b"\x7fELF") + 70
+    return stored[:place] + bytes([stored[place] ^ 1]) + stored[place + 1 :]
+
+
+@pytest.mark.parametrize(
+    ("files", "damage"),
+    [
+        ("*.nbi", lambda stored: b""),
+        ("*.nbi", lambda stored: stored[:-20]),
+        ("*.nbc", lambda stored: stored[:100]),
+        ("*.nbc", flip_a_bit_of_the_machine_code),
+    ],
+)
+def test_a_damaged_cache_is_named_and_made_again(install, tmp_path, files, damage):
+    cache = tmp_path / "cache"
+    call_kernel(install, cache)
+    for path in cache.rglob(files):
+        path.write_bytes(damage(path.read_bytes()))
+    healing, healed = call_kernel(install, cache), call_kernel(install, cache)
+    assert (healing.stdout, healing.stderr.count("is damaged")) == ("1\n", 1)
+    assert str(cache) in healing.stderr
+    assert (healed.stdout, healed.stderr) == ("1\n", "")
+
+
+def test_a_full_cache_disk_is_named_and_stops_nothing(install, tmp_path):
+    full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))"
+    done = call_kernel(install, tmp_path / "cache", first=full)
+    assert (done.stdout, done.stderr.count(f"cannot write to {tmp_path / 'cache'}")) == ("1\n", 1)
+    assert call_kernel(install, tmp_path / "cache").stdout == "1\n"
+    assert call_kernel(install, tmp_path / "cache").stderr == ""
+
+
+def test_code_that_was_stored_under_another_signature_is_not_run(install, tmp_path):
+    (install / "callee.py").write_text(
+        "from sevens.engine.jit import kernel\n@kernel\ndef twice(x):\n    return 2 * x\n"
+    )
+    code = "from sevens.callee import twice; print(twice(1), twice(0.25))"
+    python(code, PYTHONPATH=install.parent, NUMBA_CACHE_DIR=tmp_path)
+    first, second = tmp_path.rglob("*.nbc")
+    swapped = second.read_bytes(), first.read_bytes()
+    first.write_bytes(swapped[0]), second.write_bytes(swapped[1])
+    assert python(code, PYTHONPATH=install.parent, NUMBA_CACHE_DIR=tmp_path).stdout == "2 0.5\n"
+
+
+def test_each_cpu_has_a_cache_of_its_own(install, tmp_path):
+    cache = tmp_path / "cache"
+    call_kernel(install, cache)
+    ours = {path: path.read_bytes() for path in cache.rglob("*.nb?")}
+    assert COMPILING in call_kernel(install, cache, NUMBA_CPU_NAME="generic").stderr
+    assert {path: path.read_bytes() for path in ours} == ours
+    assert len(list((cache / "sevens").iterdir())) == 2
 
 
 def test_checking_bounds_catches_a_negative_index_in_a_games_kernel(install, tmp_path):

@@ -11,7 +11,7 @@ from stable_baselines3 import DQN
 from stable_baselines3.common.utils import set_random_seed
 from threadpoolctl import ThreadpoolController
 
-from sevens.engine.threads import available_cores
+from sevens.engine.cores import available_cores
 from sevens.vector_env import SevensVectorEnv, table_of
 from sevens_agents.agent import Agent
 from sevens_agents.loading import load

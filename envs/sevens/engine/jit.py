@@ -1,20 +1,17 @@
-"""Compile kernels with Numba, into a cache that cannot go stale."""
+"""Compile kernels with Numba."""
 
-import functools
 import hashlib
 import importlib.util
-import os
 import sys
 import threading
 from collections.abc import Callable
-from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
 from numba.core.compiler import Compiler
 
+from sevens.engine.cache import KernelCache
 from sevens.engine.compiler import GameCompiler
 from sevens.engine.records import Records
 
@@ -25,59 +22,22 @@ COMPILED: bool = not _numba.config.DISABLE_JIT
 # Kernels that check their bounds are for tests, which want them compiled soon and not run fast.
 FOR_SPEED: bool = COMPILED and not _numba.config.BOUNDSCHECK
 _FOR_GAME = "__for__"
-_ALSO_HASHED = ("records.py", "compiler.py", "instructions.py", "lanes.py")
 _lock = threading.RLock()
-
-
-@functools.cache
-def _source_digest(package: str) -> str:
-    """A hash of a package's kernel sources.
-
-    Numba checks only the file of the function it loads, so a cached caller would keep an old
-    callee from another file. Kernels take constants only from such files and `records.py`.
-    """
-    digest = hashlib.sha256(b"" if package == "sevens" else _source_digest("sevens").encode())
-    for folder in getattr(sys.modules[package], "__path__", ()):
-        for path in sorted(Path(folder).rglob("*.py")):
-            source = path.read_bytes()
-            if b"@kernel" in source or path.name in _ALSO_HASHED:
-                digest.update(source)
-    return digest.hexdigest()[:16]
-
-
-def _cache_folder(module: str) -> Path | None:
-    """Where a module's kernels are cached, or None if that cannot be written."""
-    # Two processes that add different signatures to one cache index can swap their code, so
-    # each game's copy of a module has a folder of its own, as has each way of compiling.
-    template, _, game = module.partition(_FOR_GAME)
-    checked = "" if FOR_SPEED else "-boundscheck"
-    try:
-        root = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME")
-        folder = Path(root or Path.home() / ".cache") / "sevens"
-        folder = folder / (_source_digest(template.partition(".")[0]) + checked) / game
-        folder.mkdir(parents=True, exist_ok=True)
-    except (OSError, RuntimeError):
-        return None
-    return folder if os.access(folder, os.W_OK) else None
 
 
 def _compile(function: Function, *, allocates: bool = False) -> Function:
     of_a_game = function.__module__.startswith("sevens.")
-    folder = _cache_folder(function.__module__)
-    with _lock:
-        users_folder, _numba.config.CACHE_DIR = _numba.config.CACHE_DIR, str(folder)
-        try:
-            compiled = _numba.njit(
-                cache=folder is not None,
-                nogil=True,
-                error_model="numpy",
-                no_cfunc_wrapper=True,
-                forceinline=of_a_game and FOR_SPEED,
-                pipeline_class=GameCompiler if of_a_game else Compiler,
-                _nrt=allocates,
-            )(function)
-        finally:
-            _numba.config.CACHE_DIR = users_folder
+    compiled = _numba.njit(
+        nogil=True,
+        error_model="numpy",
+        no_cfunc_wrapper=True,
+        forceinline=of_a_game and FOR_SPEED,
+        pipeline_class=GameCompiler if of_a_game else Compiler,
+        _nrt=allocates,
+    )(function)
+    if COMPILED:
+        # Where `cache=True` would put Numba's own.
+        compiled._cache = KernelCache(function)  # type: ignore[no-untyped-call]
     return cast(Function, compiled)
 
 
@@ -124,24 +84,3 @@ def with_fixed_rules(game: Any, rules: Records) -> Any:
 def bound_game(module: str) -> Any:
     """The game that this copy of a template was made for; None in the template itself."""
     return sys.modules.get(module.partition(_FOR_GAME)[2].replace("__", "."))
-
-
-class _CompileNotice(event.Listener):
-    """Explains the one slow start."""
-
-    said = False
-
-    def on_start(self, event: Any) -> None:
-        module = event.data["dispatcher"].py_func.__module__ or ""
-        if not self.said and module.startswith(("sevens.", "sevens_agents.")):
-            self.said = True
-            advice = "later runs load them from the cache"
-            if not _cache_folder(module):
-                advice = "set NUMBA_CACHE_DIR to a writable folder to keep them"
-            print(f"sevens: compiling kernels; {advice}.", file=sys.stderr)
-
-    def on_end(self, event: Any) -> None:
-        pass
-
-
-cast(Any, event).register("numba:compile", _CompileNotice())

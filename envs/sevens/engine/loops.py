@@ -224,7 +224,10 @@ def step_rows(
     terminated: Flags,
     truncated: Flags,
 ) -> None:
-    """A step of the learner. Opponents written in Python move between its two halves."""
+    """A step of the learner. Opponents written in Python move between its two halves.
+
+    A game whose action is NO_MOVE stays as it is.
+    """
     setup, rules = setups[0], rules_of(setups[0])
     start, stop = claim(share)
     while start < stop:
@@ -232,7 +235,8 @@ def step_rows(
             slot = slots[opaque(row)]  # or LLVM keeps a pointer to each field, and moves them all
             prefetch(slots, row + ROWS_AHEAD, 0, BUSY_LINES)
             if acting:
-                illegal[row] = act(setup, slot, logs[row], int(actions[row]))
+                action = int(actions[row])
+                illegal[row] = action != NO_MOVE and act(setup, slot, logs[row], action)
             if reporting:
                 for offset in range(0, FLOAT_BYTES * rules.observation_size, 4 * CACHE_LINE):
                     prefetch(observations, row + ROWS_AHEAD, offset, FOUR_LINES)

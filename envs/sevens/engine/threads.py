@@ -8,7 +8,6 @@ only save time: `helpers.py` keeps the order of things without them.
 """
 
 import functools
-import os
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -19,7 +18,6 @@ from sevens.engine.instructions import CAN_GIVE_WAY, fetch_and_add, give_way
 from sevens.engine.jit import COMPILED, kernel
 from sevens.engine.records import CACHE_LINE, Ints
 
-MAX_THREADS = 256
 # Below this, waking another thread costs more than it saves.
 MIN_ROWS_PER_THREAD = 1024
 ROWS_PER_CLAIM = 32
@@ -29,11 +27,6 @@ POLLS_BEFORE_SLEEP = 1000 if CAN_GIVE_WAY else 0  # a few tenths of a millisecon
 # the first part alone, the call's number.
 CLAIMED, AT_WORK, CALL_NUMBER = range(3)
 _calls_begun = np.ones(1, np.int64)
-
-
-def available_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MAX_THREADS)
 
 
 class Share(NamedTuple):
