@@ -1,6 +1,7 @@
 """Reinforcement-learning environments for Luckless Seven and Seven and a Half.
 
-Importing this registers the Gymnasium ids. Numba loads with the first game.
+Importing this registers the ids with Gymnasium, and with PettingZoo if it is installed.
+Numba loads with the first game.
 """
 
 import importlib
@@ -55,7 +56,7 @@ def __getattr__(name: str) -> Any:
     return getattr(importlib.import_module(f"sevens.{_HOMES[name]}"), name)
 
 
-def _register() -> None:
+def _register_with_gymnasium() -> None:
     for game, ids in GAMES.items():
         for env_id, options in ids.items():
             gymnasium.register(
@@ -69,4 +70,16 @@ def _register() -> None:
             )
 
 
-_register()
+def _register_with_pettingzoo() -> None:
+    try:
+        from pettingzoo import register
+    except ImportError:  # it is not installed, or is too old to have a registry
+        return
+    for game, ids in GAMES.items():
+        for env_id, options in ids.items():
+            entry_point = "sevens.adapters.pettingzoo:SevensAECEnv"
+            register("aec", env_id, entry_point, kwargs={"game": game, **options})
+
+
+_register_with_gymnasium()
+_register_with_pettingzoo()

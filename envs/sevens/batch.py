@@ -93,7 +93,7 @@ class Batch:
     def truncated(self) -> Flags:
         return self._last.truncated
 
-    def reset(self, seed: int | Sequence[int] | None = None) -> Step:
+    def reset(self, seed: int | Sequence[int | None] | None = None) -> Step:
         """Deal every game again."""
         if seed is not None:
             self._table.seed(seed)

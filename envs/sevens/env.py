@@ -1,6 +1,5 @@
 """One game as a Gymnasium environment, from the learner's seat."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
@@ -8,6 +7,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from sevens.engine.records import ILLEGAL, NO_MOVE, TERMINATED, TRUNCATED, UNSETTLED, Floats, Masks
+from sevens.env_base import LearnerEnv, warn_of_unknown_options
 from sevens.players import checked_action
 from sevens.rendering import METADATA, Renderer
 from sevens.rules import Rules, as_rules
@@ -18,7 +18,7 @@ from sevens.validation import whole_number
 _NEW_EPISODE = 0  # the kernel ignores the action of a game whose end it has reported
 
 
-class SevensEnv(gymnasium.Env[Any, Any]):
+class SevensEnv(LearnerEnv, gymnasium.Env[Any, Any]):
     """Make it with `gymnasium.make`; docs/environments.md describes the arguments."""
 
     metadata = METADATA
@@ -39,13 +39,14 @@ class SevensEnv(gymnasium.Env[Any, Any]):
         self._table = Table(
             self.rules, 1, seat=seat, illegal=illegal, max_moves=max_moves, log_moves=True
         )
-        self._table.set_players(opponent)
+        self.set_opponent(opponent)
+        self._note_seed(self._table.first_seed)
         self._renderer = Renderer(render_mode, reveal)
-        self.render_mode = render_mode
         self.observation_space = self.rules.observation_space()
         self.action_space = self.rules.action_space()
         self._mask: Masks = np.ones(len(self.rules.actions), np.int8)
         self._running = False
+        self._fix_settings()
 
     @property
     def seat(self) -> int:
@@ -56,9 +57,9 @@ class SevensEnv(gymnasium.Env[Any, Any]):
         """The game so far, hidden cards included, as a `State` of its own."""
         return self._table.state(0)
 
-    def set_opponent(self, opponent: Any, weights: Sequence[float] | None = None) -> None:
-        """Replace the opponents from their next move on. `weights` are a list's odds."""
-        self._table.set_players(opponent, weights)
+    def set_wrapper_attr(self, name: str, value: Any, *, force: bool = True) -> bool:
+        # Unforced, a setting would land on a wrapper, where nothing warns that it is fixed.
+        return super().set_wrapper_attr(name, value, force=force or name in self._fixed)
 
     def action_masks(self) -> Masks:
         return self._mask.copy()
@@ -67,10 +68,11 @@ class SevensEnv(gymnasium.Env[Any, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
         table = self._table
+        warn_of_unknown_options(options)
         if seed is not None:
             seed = whole_number("seed", seed, 0, 2**256)
             table.seed(seed)
-            super().reset(seed=seed)
+            self._note_seed(seed)
         if self._running or not table.dealt:
             table.slots["reported"] = True
         table.dealt = True
@@ -103,8 +105,9 @@ class SevensEnv(gymnasium.Env[Any, Any]):
             status |= end
         if status & ILLEGAL:
             table.warn_of_masked()
-        self._running = not status & (TERMINATED | TRUNCATED)
-        if self.render_mode == "human":
+        if self._running != (running := not status & (TERMINATED | TRUNCATED)):
+            self._running = running  # only on a change, as `__setattr__` would slow every step
+        if self._renderer.mode == "human":
             self.render()
         info = {"action_mask": mask.copy(), "illegal_action": status & ILLEGAL != 0}
         return observation, reward, status & TERMINATED != 0, status & TRUNCATED != 0, info

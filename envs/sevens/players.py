@@ -1,7 +1,7 @@
 """Whoever can fill a seat: a baseline, a batched policy, or an agent."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,6 +12,7 @@ from sevens.errors import SevensError, brief, suggest
 from sevens.rules import Rules, engine_of
 from sevens.state import move_number
 from sevens.turns import Turns
+from sevens.validation import scalar
 
 Policy = Callable[[Floats, Masks, np.random.Generator], Any]
 
@@ -116,9 +117,9 @@ def checked_actions(actions: Any, count: int, action_count: int) -> Ints:
     """One whole number inside the action space for each game: the gate before compiled code."""
     try:
         array = np.asarray(actions)
-    except ValueError:
+    except (ValueError, TypeError, RuntimeError):
         array = np.asarray(None)
-    if array.dtype.kind not in "iu":
+    if array.dtype.kind not in "iu" or _hides_a_flag(actions):
         raise SevensError(f"actions should be integers, not {brief(actions)}")
     if array.shape != (count,):
         raise SevensError(f"actions should have the shape ({count},), not {array.shape}")
@@ -129,14 +130,25 @@ def checked_actions(actions: Any, count: int, action_count: int) -> Ints:
     return checked
 
 
+def _hides_a_flag(actions: Any) -> bool:
+    """NumPy reads `[True, 3]` as integers."""
+    return (
+        isinstance(actions, Sequence)
+        and set(map(type, actions)) != {int}
+        and any(isinstance(scalar(action), bool) for action in actions)
+    )
+
+
 def checked_action(action: Any, action_count: int) -> int:
     """`checked_actions` for a single game."""
-    if isinstance(action, bool) or not hasattr(action, "__index__"):
+    if not hasattr(action, "__index__"):
         raise SevensError(f"an action should be an integer, not {brief(action)}")
     try:
         number: int = action.__index__()
     except TypeError:
         raise SevensError(f"an action should be one integer, not {brief(action)}") from None
+    if isinstance(action.item() if hasattr(action, "item") else action, bool):
+        raise SevensError(f"an action should be an integer, not {brief(action)}")
     if not 0 <= number < action_count:
         raise SevensError(outside_message(number, action_count))
     return number

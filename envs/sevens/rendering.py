@@ -13,6 +13,7 @@ from sevens.errors import SevensError, brief, suggest
 from sevens.spectator import Spectator
 from sevens.state import State, record_of
 from sevens.table import Table
+from sevens.validation import true_or_false
 from sevens.window import Window
 
 METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array", "human"], "render_fps": 2}
@@ -34,12 +35,20 @@ class Renderer:
     """Draws one seat's view, or with `reveal` every card. It uses no random numbers."""
 
     def __init__(self, mode: str | None, reveal: bool) -> None:
+        self.mode, self._reveal = mode, true_or_false("reveal", reveal)
+        self._window: Window | None = None
+        self._has_screen = True
+
+    @property
+    def mode(self) -> str | None:
+        return self._mode
+
+    @mode.setter
+    def mode(self, mode: str | None) -> None:
         if mode is not None and mode not in METADATA["render_modes"]:
             advice = suggest(mode, METADATA["render_modes"])
             raise SevensError(f"render_mode {brief(mode)} is unknown. {advice}")
-        self._mode, self._reveal = mode, reveal
-        self._window: Window | None = None
-        self._has_screen = True
+        self._mode = mode
 
     def render(self, table: Table, row: int) -> Any:
         """A game of an env, from the learner's seat. The window shows only the first game."""

@@ -19,7 +19,7 @@ from sevens.players import Player, as_player, masked_message
 from sevens.rules import Engine, Rules, engine_of
 from sevens.state import State, state_from_log
 from sevens.turns import Turns
-from sevens.validation import whole_number
+from sevens.validation import true_or_false, whole_number
 
 MAX_GAMES = 2**20
 MAX_BATCH_BYTES = 4 * 2**30
@@ -34,6 +34,10 @@ def seed_bits(seed: Any) -> int:
     if number <= BITS:
         return number
     return int.from_bytes(hashlib.sha256(str(number).encode()).digest()[:8]) & BITS
+
+
+def is_seed_list(seed: Any) -> bool:
+    return isinstance(seed, list | tuple | range) or getattr(seed, "ndim", 0) > 0
 
 
 def _layout_of(engine: Engine) -> str:
@@ -79,25 +83,32 @@ class Table:
             self.setups["max_steps"] = whole_number("max_episode_steps", max_steps, 1, MAX_LIMIT)
         self.slots = engine.new_slots(self.size)
         self.rows: Ints = np.arange(self.size, dtype=np.int64)
-        self.logs = np.zeros((self.size, FIRST_LOG_SIZE if log_moves else 0), np.int32)
+        log_size = FIRST_LOG_SIZE if true_or_false("log_moves", log_moves) else 0
+        self.logs = np.zeros((self.size, log_size), np.int32)
         self.players: list[Player] = []
         self.self_contained = True  # the kernels never have to wait for Python
         self.dealt = False
-        self.seed(secrets.randbits(63))
+        self.first_seed = secrets.randbits(63)
+        self.seed(self.first_seed)
 
-    def seed(self, seed: Any, indexes: Ints | None = None) -> None:
-        """Restart every stream, from one seed and each game's index, or from a seed for each."""
-        if isinstance(seed, list | tuple | range) or getattr(seed, "ndim", 0) > 0:
+    def seed(self, seed: Any, indexes: Ints | None = None, rows: Ints | None = None) -> None:
+        """Restart the streams of these rows, or of all, for the games that are dealt next.
+
+        They come from one seed and each game's index, or from a seed for each. None keeps a stream.
+        """
+        rows = self.rows if rows is None else rows
+        if is_seed_list(seed):
             if len(seed) != self.size:
                 raise SevensError(f"give one seed, or a list of {self.size}, not {brief(seed)}")
-            seeds = np.array([seed_bits(one) for one in seed], np.int64)
-            indexes = np.zeros(self.size, np.int64)
+            seeds = np.array([-1 if one is None else seed_bits(one) for one in seed], np.int64)
+            indexes, rows = np.zeros(self.size, np.int64), rows[seeds[rows] >= 0]
         else:
             seeds = np.full(self.size, seed_bits(seed), np.int64)
-        streams = np.empty(self.size, np.int64)
-        fill_streams(seeds, self.rows if indexes is None else indexes, streams)
-        self.slots["stream"], self.slots["episode"] = streams, 0
-        self.rng = np.random.default_rng(int(streams[0]))
+        streams = np.empty(len(rows), np.int64)
+        fill_streams(seeds[rows], rows if indexes is None else indexes[rows], streams)
+        self.slots["stream"][rows], self.slots["episode"][rows] = streams, 0
+        if len(rows):
+            self.rng = np.random.default_rng(int(streams[0]))
 
     def set_players(self, sources: Any, weights: Sequence[float] | None = None) -> None:
         """Replace the roster at once, in the games under way too."""

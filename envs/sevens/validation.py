@@ -4,9 +4,8 @@ import contextlib
 import numbers
 from collections.abc import Mapping
 from decimal import Decimal, InvalidOperation
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
-import numpy as np
 import pydantic
 from pydantic import BeforeValidator
 from pydantic_core import ErrorDetails
@@ -16,10 +15,16 @@ from sevens.errors import SevensError, brief, suggest
 MAX_SEED = 2**64 - 1
 
 
+def scalar(value: Any) -> Any:
+    """The Python value of a NumPy scalar, or of an array or tensor with no dimensions."""
+    return value.item() if getattr(value, "ndim", None) == 0 else value
+
+
 def _whole(value: object) -> int:
+    value = scalar(value)
     if isinstance(value, numbers.Integral) and not isinstance(value, bool):
         return int(value)
-    if isinstance(value, str | float | np.floating) and len(str(value)) <= 40:
+    if isinstance(value, str | float) and len(str(value)) <= 40:
         with contextlib.suppress(InvalidOperation):
             number = Decimal(str(value).strip().replace("\N{MINUS SIGN}", "-"))
             if number.is_finite() and number.adjusted() < 30 and number == int(number):
@@ -28,9 +33,9 @@ def _whole(value: object) -> int:
 
 
 def _not_a_flag(value: object) -> object:
-    if isinstance(value, bool):
+    if isinstance(scalar(value), bool):
         raise ValueError("should be a number")
-    return value
+    return scalar(value)
 
 
 def _word(value: object) -> object:
@@ -38,7 +43,7 @@ def _word(value: object) -> object:
 
 
 def _flag(value: object) -> object:
-    return bool(value) if isinstance(value, np.bool_) else _word(value)
+    return _word(scalar(value))
 
 
 def _none(value: object) -> object:
@@ -50,6 +55,7 @@ Real = Annotated[float, BeforeValidator(_not_a_flag), pydantic.AllowInfNan(False
 Flag = Annotated[bool, BeforeValidator(_flag)]
 ANY_CASE = BeforeValidator(_word)
 OR_NONE = BeforeValidator(_none)
+_FLAG: pydantic.TypeAdapter[bool] = pydantic.TypeAdapter(Flag)
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:
@@ -59,6 +65,14 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
             return number
     most = f"{high:,}" if high <= MAX_SEED else f"{high:.0e}"
     raise SevensError(f"{name} should be a whole number from {low} to {most}, not {brief(value)}")
+
+
+def true_or_false(name: str, value: object) -> bool:
+    """Check one argument that is a flag. Truthiness would read "no" as true."""
+    try:
+        return value is not None and _FLAG.validate_python(value)
+    except pydantic.ValidationError:
+        raise SevensError(f"{name} should be True or False, not {brief(value)}") from None
 
 
 def canonical_key(key: object) -> str:
@@ -80,6 +94,8 @@ class Settings(pydantic.BaseModel):
     """A frozen group of validated settings whose errors name every cause."""
 
     model_config = pydantic.ConfigDict(frozen=True, extra="forbid")
+    # What to say of a key that another library uses, where the nearest spelling would mislead.
+    foreign_keys: ClassVar[Mapping[str, str]] = {}
 
     @pydantic.model_validator(mode="before")
     @classmethod
@@ -89,10 +105,12 @@ class Settings(pydantic.BaseModel):
         values = canonical_keys(values)
         unknown = [key for key in values if key not in cls.model_fields]
         if unknown:
+            advised = [key for key in unknown if key in cls.foreign_keys]
+            misspelt = [key for key in unknown if key not in advised][:5]
             raise ValueError(
                 " ".join(
-                    f"{brief(key)} is unknown. {suggest(key, cls.model_fields)}"
-                    for key in unknown[:5]
+                    [f"{brief(key)} {cls.foreign_keys[key]}." for key in advised]
+                    + [f"{brief(k)} is unknown. {suggest(k, cls.model_fields)}" for k in misspelt]
                 )
             )
         return values

@@ -9,14 +9,15 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from sevens.engine.records import Flags, Floats, Ints, Masks
+from sevens.engine.records import NO_MOVE, Flags, Floats, Ints, Masks
 from sevens.engine.threads import run_shared
+from sevens.env_base import UNKNOWN_SEED, LearnerEnv, warn_of_unknown_options
 from sevens.errors import SevensError, brief
 from sevens.players import checked_actions
 from sevens.rendering import METADATA, Renderer
 from sevens.rules import Rules, as_rules
 from sevens.state import State
-from sevens.table import Table, seed_bits
+from sevens.table import Table, is_seed_list, seed_bits
 
 # In a smaller batch the kernel is too small a part of a step to be worth compiling again.
 MIN_GAMES_FOR_FASTEST_LOOPS = 1024
@@ -34,7 +35,7 @@ class Outcome(NamedTuple):
     truncated: Flags
 
 
-class SevensVectorEnv(VectorEnv[Any, Any, Any]):
+class SevensVectorEnv(LearnerEnv, VectorEnv[Any, Any, Any]):
     """Make it with `gymnasium.make_vec`; docs/environments.md describes the arguments."""
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
@@ -68,11 +69,11 @@ class SevensVectorEnv(VectorEnv[Any, Any, Any]):
             log_moves=log_moves,
             threads=threads,
         )
-        self._table.set_players(opponent)
+        self.set_opponent(opponent)
+        self._note_seed(self._table.first_seed)
         self._mode = _read_mode(autoreset_mode)
         self._renderer = Renderer(render_mode, reveal)
         self.metadata = METADATA | {"autoreset_mode": self._mode}
-        self.render_mode = render_mode
         self.num_envs = self._table.size
         self.single_observation_space = self.rules.observation_space()
         self.single_action_space = self.rules.action_space()
@@ -80,6 +81,7 @@ class SevensVectorEnv(VectorEnv[Any, Any, Any]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._every_game = np.ones(self.num_envs, bool)
         self._running = False
+        self._fix_settings()
 
     @property
     def seats(self) -> Ints:
@@ -91,23 +93,21 @@ class SevensVectorEnv(VectorEnv[Any, Any, Any]):
         """One game so far, hidden cards included. Needs `log_moves=True`."""
         return self._table.state(index)
 
-    def set_opponent(self, opponent: Any, weights: Sequence[float] | None = None) -> None:
-        """Replace the opponents from their next move on. `weights` are a list's odds."""
-        self._table.set_players(opponent, weights)
-
     def action_masks(self) -> Masks:
         if not self._running:
             return np.ones((self.num_envs, len(self.rules.actions)), np.int8)
         return self._table.view(self._table.rows, self.seats, masks_only=True)[1]
 
     def reset(
-        self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
     ) -> tuple[Floats, dict[str, Any]]:
         table = self._table
-        rows = self._rows_to_reset((options or {}).get("reset_mask"), seed)
-        if seed is not None:
-            table.seed(seed)
-            super().reset(seed=seed_bits(np.ravel(np.asarray(seed, object))[0]))
+        warn_of_unknown_options(options, ["reset_mask"])
+        rows = self._rows_to_reset((options or {}).get("reset_mask"))
+        self._seed(seed, rows)
         self._deal(rows)
         observations, masks = table.view(table.rows, self.seats)
         info = self._info(masks, np.zeros(self.num_envs, bool))
@@ -124,8 +124,8 @@ class SevensVectorEnv(VectorEnv[Any, Any, Any]):
         self._show()
         return outcome.observations, outcome.rewards, outcome.terminated, outcome.truncated, info
 
-    def _play(self, actions: Any) -> Outcome:
-        """A step without Gymnasium's info or a same-step reset."""
+    def _play(self, actions: Any, idle: Flags | None = None) -> Outcome:
+        """A step without Gymnasium's info or a same-step reset. `idle` games stay as they are."""
         table, size = self._table, self.num_envs
         actions = checked_actions(actions, size, table.engine.action_count)
         if not self._running:
@@ -133,7 +133,10 @@ class SevensVectorEnv(VectorEnv[Any, Any, Any]):
         if self._mode == AutoresetMode.DISABLED and table.slots["reported"].any():
             raise ResetNeeded("a game has ended: reset it with options={'reset_mask': ended}")
         if table.refuses_masked:
-            table.refuse_masked(actions, self.action_masks(), table.slots["reported"])
+            ignored = table.slots["reported"] if idle is None else table.slots["reported"] | idle
+            table.refuse_masked(actions, self.action_masks(), ignored)
+        if idle is not None:
+            actions = np.where(idle, NO_MOVE, actions)
 
         outcome = Outcome(
             np.empty(size, bool),
@@ -165,11 +168,13 @@ class SevensVectorEnv(VectorEnv[Any, Any, Any]):
         return last
 
     def render(self) -> tuple[Any, ...] | None:
+        shown = tuple(map(self._render_one, range(self.num_envs)))
+        return None if self.render_mode is None else shown
+
+    def _render_one(self, row: int) -> Any:
         if not self._table.dealt:
             raise ResetNeeded("there is nothing to show yet: call reset() before render()")
-        if self.render_mode is None:
-            return None
-        return tuple(self._renderer.render(self._table, row) for row in range(self.num_envs))
+        return self._renderer.render(self._table, row)
 
     def close_extras(self, **kwargs: Any) -> None:
         self._renderer.close()
@@ -191,16 +196,28 @@ class SevensVectorEnv(VectorEnv[Any, Any, Any]):
         self._table.settle(rows)
         self._running = True
 
-    def _rows_to_reset(self, chosen: Any, seed: Any) -> Ints:
+    def _seed(self, seed: Any, rows: Ints) -> None:
+        """`np_random_seed` becomes what deals all these games again, if anything does."""
+        if seed is None:
+            return
+        self._table.seed(seed, rows=rows)
+        given = [one for one in (seed if is_seed_list(seed) else [seed]) if one is not None]
+        if not given:
+            return
+        self._note_seed(seed_bits(given[0]))
+        if len(rows) < self.num_envs or (is_seed_list(seed) and len(given) < self.num_envs):
+            self._np_random_seed = UNKNOWN_SEED
+        elif len(given) > 1:
+            self._np_random_seed = tuple(map(seed_bits, given))
+
+    def _rows_to_reset(self, chosen: Any) -> Ints:
         if chosen is None:
             return self._table.rows
         chosen = np.asarray(chosen)
         if chosen.dtype != bool or chosen.shape != (self.num_envs,):
             raise SevensError(f"reset_mask should be {self.num_envs} booleans, not {brief(chosen)}")
-        if not chosen.all() and (seed is not None or not self._running):
-            raise SevensError(
-                "a reset_mask needs running games and no seed: reset all of them first"
-            )
+        if not chosen.all() and not self._running:
+            raise SevensError("a reset_mask needs running games: reset all of them first")
         return np.flatnonzero(chosen)
 
     def _info(self, masks: Masks, illegal: Flags) -> dict[str, Any]:

@@ -194,3 +194,17 @@ def test_its_rl_environment_plays_a_game():
     while not step.last():
         step = env.step([step.observations["legal_actions"][step.current_player()][-1]])
     assert sorted(step.rewards) == [-1, 1]
+
+
+@pytest.mark.parametrize("name", ["sevens_luckless_seven", "sevens_seven_and_a_half(passes=1)"])
+def test_open_spiel_writes_a_playthrough_and_replays_it(name, tmp_path):
+    from absl import flags
+    from open_spiel.python.algorithms import generate_playthrough
+
+    flags.FLAGS.mark_as_parsed()  # `replay` reads one
+    sevens.open_spiel_game("luckless-seven")
+    text = generate_playthrough.playthrough(name, None, seed=0)
+    assert "InformationStateString(1)" in text
+    assert "IsTerminal() = True" in text
+    (tmp_path / "game.txt").write_text(text, encoding="utf-8")
+    assert generate_playthrough.replay(tmp_path / "game.txt") == (text, text)

@@ -43,6 +43,7 @@ def play(env, seed=0, turns=2**63):
 
 @variants
 @pytest.mark.filterwarnings("ignore:Observation (is not a NumPy|space for each agent probably)")
+@pytest.mark.filterwarnings("ignore:reset ignored the options")
 def test_passes_pettingzoos_own_checks(name, options, capsys):
     checks.api_test(sevens.pettingzoo_env(name, **options), num_cycles=300)
     checks.seed_test(lambda: sevens.pettingzoo_env(name, **options), num_cycles=50)
@@ -183,3 +184,23 @@ def test_misuse_is_named():
         env.step(0)
     with pytest.raises(sevens.SevensError, match="target"):
         sevens.pettingzoo_env("luckless-seven", targett=3)
+
+
+@pytest.mark.parametrize("env_id", [env_id for ids in GAMES.values() for env_id in ids])
+def test_pettingzoos_make_has_every_id(env_id):
+    import pettingzoo
+
+    env = pettingzoo.make("aec", env_id, max_moves=5)
+    assert env.rules == gymnasium.make(env_id).unwrapped.rules
+    env.reset(seed=0)
+    assert list(play(env))[-1][4], "the move limit truncates it"
+
+
+def test_input_that_would_do_nothing_says_so():
+    env = started("luckless-seven")
+    with pytest.warns(UserWarning, match=r"ignored the options \['target'\]"):
+        env.reset(options={"target": 15})
+    with pytest.warns(UserWarning, match="setting max_moves changes no game"):
+        env.max_moves = 3
+    env.render_mode = "ansi"
+    assert "Luckless Seven" in env.render()

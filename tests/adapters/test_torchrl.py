@@ -95,3 +95,44 @@ def test_torchrls_pettingzoo_wrapper_plays_every_seat(name):
     totals = [steps["next", agent, "reward"].sum().item() * scale for agent in game.possible_agents]
     assert steps["next", "terminated"][-1]
     assert totals == pytest.approx(game.game_state().returns(), abs=1e-2)
+
+
+@ids
+@pytest.mark.parametrize("opponent", ["heuristic", lambda o, masks, rng: masks.argmax(axis=1)])
+def test_a_partial_step_leaves_the_other_games_as_serial_env_does(env_id, opponent):
+    import torch
+    from torchrl.envs import GymWrapper, SerialEnv
+
+    def single():
+        return GymWrapper(
+            gymnasium.make(env_id, opponent=opponent), categorical_action_encoding=True
+        )
+
+    ours = sevens.torchrl_env(env_id, 3, opponent=opponent, illegal="raise")
+    theirs = SerialEnv(3, single)
+    now, expected = ours.reset(seed=[4, 5, 6]), theirs.reset()
+    expected = torch.stack([env.reset(seed=seed) for seed, env in enumerate(theirs._envs, 4)])
+    rng = np.random.default_rng(0)
+    for _ in range(90):
+        stepping = torch.from_numpy(rng.random(3) < 0.6) & ~now["done"][:, 0]
+        actions = torch.where(stepping, now["action_mask"].byte().argmax(-1), 7)
+        now, expected = (
+            env.step(given.exclude("reward").update({"action": actions, "_step": stepping}))["next"]
+            for env, given in ((ours, now), (theirs, expected))
+        )
+        for key in ("observation", "reward", "done", "terminated", "truncated"):
+            assert torch.allclose(now[key], expected[key]), key
+    assert now["done"].any()
+
+
+def test_a_seed_takes_effect_at_a_partial_reset_too():
+    import torch
+
+    def second_game(seed):
+        env = sevens.torchrl_env("sevens/LucklessSeven-v0", 2)
+        start = env.reset()
+        env.set_seed(seed)
+        return env.reset(start.set("_reset", torch.tensor([[False], [True]])))["observation"][1]
+
+    assert torch.equal(second_game(1), second_game(1))
+    assert not torch.equal(second_game(1), second_game(2))

@@ -1,6 +1,7 @@
 """The games in other libraries' shapes. Each library is imported only when asked for."""
 
 import importlib.util
+import warnings
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
@@ -34,6 +35,11 @@ def sb3_vec_env(env_id: str, num_envs: int, /, **arguments: Any) -> "SevensVecEn
     """The native batch as a Stable-Baselines3 `VecEnv`. It takes `make_vec`'s arguments."""
     from sevens.adapters.sb3 import SevensVecEnv
 
+    if "autoreset_mode" in arguments:
+        warnings.warn(
+            "autoreset_mode has no effect: under SB3, a game is dealt again as it ends",
+            stacklevel=2,
+        )
     return SevensVecEnv(gymnasium.make_vec(env_id, num_envs, **arguments))
 
 

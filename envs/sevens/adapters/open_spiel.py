@@ -59,14 +59,16 @@ class SevensGame(pyspiel.Game):  # type: ignore[misc]
     def new_initial_state(self) -> "SevensState":
         return SevensState(self, self._start.copy())
 
-    def make_py_observer(self, kind: Any = None, parameters: Any = None) -> "_Observer":
+    def make_py_observer(self, kind: Any = None, parameters: Any = None) -> "_Observer | None":
+        """A seat's observation or information state. None is OpenSpiel's answer for other kinds."""
         if isinstance(kind, dict):  # OpenSpiel leaves out the kind of a default observer
             kind, parameters = None, kind
         kind = kind or pyspiel.IIGObservationType(perfect_recall=False)
         own_cards = kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
-        if parameters or not (kind.public_info and own_cards):
-            raise SevensError("the only observers are one seat's observation and information state")
-        return _Observer(self.rules, kind.perfect_recall)
+        if parameters:
+            raise SevensError(f"observers take no parameters: leave out {brief(parameters)}")
+        offered = kind.public_info and own_cards
+        return _Observer(self.rules, kind.perfect_recall) if offered else None
 
     def policy(self, agent: Any) -> "AgentPolicy":
         """A loaded agent as an OpenSpiel policy."""

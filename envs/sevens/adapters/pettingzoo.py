@@ -8,6 +8,7 @@ from gymnasium.error import ResetNeeded
 from pettingzoo import AECEnv
 
 from sevens.batch import Batch
+from sevens.env_base import TableEnv, warn_of_unknown_options
 from sevens.errors import SevensError, brief, suggest
 from sevens.players import checked_action
 from sevens.rendering import METADATA, Renderer
@@ -16,7 +17,7 @@ from sevens.state import State
 from sevens.table import Table
 
 
-class SevensAECEnv(AECEnv):  # type: ignore[misc]
+class SevensAECEnv(TableEnv, AECEnv):  # type: ignore[misc]
     """Make it with `sevens.pettingzoo_env`. Seat N is the agent `player_N`."""
 
     def __init__(
@@ -30,12 +31,11 @@ class SevensAECEnv(AECEnv):  # type: ignore[misc]
         **options: Any,
     ) -> None:
         super().__init__()
-        self.rules = rules = as_rules(game, options)
+        self.rules = rules = as_rules(game, options, SevensAECEnv)
         self._table = Table(rules, 1, illegal=illegal, max_moves=max_moves, log_moves=True)
         self._batch = Batch(self._table, None)
         self._renderer = Renderer(render_mode, reveal)
         self._started = False
-        self.render_mode = render_mode
         name = f"{rules.name.replace('-', '_')}_v0"
         self.metadata = METADATA | {"name": name, "is_parallelizable": False}
         self.possible_agents = [f"player_{seat}" for seat in range(rules.seats)]
@@ -49,6 +49,7 @@ class SevensAECEnv(AECEnv):  # type: ignore[misc]
             )
             for agent in self.possible_agents
         }
+        self._fix_settings()
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
@@ -62,6 +63,7 @@ class SevensAECEnv(AECEnv):  # type: ignore[misc]
         return self._batch.state(0)
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        warn_of_unknown_options(options)
         dealt = self._batch.reset(seed)
         self._started = True
         self.agents = self.possible_agents.copy()

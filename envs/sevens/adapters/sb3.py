@@ -1,24 +1,62 @@
 """The native vector env as a Stable-Baselines3 `VecEnv`."""
 
+import time
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
 import numpy as np
 from numpy.typing import NDArray
+from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from sevens.engine.records import Floats, Ints, Masks
-from sevens.errors import SevensError
+from sevens.env_base import fixed_message, warn_of_unknown_options
+from sevens.errors import SevensError, brief
+from sevens.rendering import METADATA
+from sevens.state import State
 from sevens.vector_env import Outcome, SevensVectorEnv, table_of
+
+_SETTABLE = ("opponent", "render_mode", "np_random")
+
+
+class _Game:
+    """One game of the batch, with the attributes in which a single env differs from it."""
+
+    def __init__(self, adapter: "SevensVecEnv", row: int) -> None:
+        self._adapter, self._envs, self._row = adapter, adapter.envs, row
+
+    @property
+    def observation_space(self) -> gymnasium.Space[Any]:
+        return self._adapter.observation_space
+
+    @property
+    def action_space(self) -> gymnasium.Space[Any]:
+        return self._adapter.action_space
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        return METADATA
+
+    @property
+    def seat(self) -> int:
+        return int(table_of(self._envs).slots["seat"][self._row])
+
+    def action_masks(self) -> Masks:
+        mask: Masks = self._adapter._masks[self._row].copy()
+        return mask
+
+    def game_state(self, index: int | None = None) -> State:
+        return self._envs.game_state(self._row if index is None else index)
+
+    def render(self) -> Any:
+        return self._envs._render_one(self._row)
 
 
 class SevensVecEnv(VecEnv):
-    """Masks come from `action_masks`, as sb3-contrib expects.
-
-    The info of an ended game adds `terminal_observation` and, like `Monitor`, `episode`.
-    """
+    """It answers as SB3's `make_vec_env` does, whose envs are each under a `Monitor`."""
 
     def __init__(self, envs: gymnasium.vector.VectorEnv[Any, Any, Any]) -> None:
         if not isinstance(envs, SevensVectorEnv):
@@ -27,15 +65,20 @@ class SevensVecEnv(VecEnv):
         self._seed: int | None = None
         self._actions: Any = None
         self._masks = envs.action_masks()
+        self._started = time.time()
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
+        self.metadata = dict(METADATA)
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         self._seed = seed
         return [seed] * self.num_envs
 
     def reset(self) -> Floats:
+        warn_of_unknown_options({key: None for options in self._options for key in options})
+        self._reset_options()
         observations, info = self.envs.reset(seed=self._seed)
         self._seed, self._masks = None, info["action_mask"]
+        self._note_resets(table_of(self.envs).rows)
         return observations
 
     def resume(self) -> Floats:
@@ -52,25 +95,34 @@ class SevensVecEnv(VecEnv):
         outcome = self._play()
         dones = outcome.terminated | outcome.truncated
         infos: list[dict[str, Any]] = [
-            {"illegal_action": illegal, "TimeLimit.truncated": truncated}
-            for illegal, truncated in zip(
-                outcome.illegal.tolist(), outcome.truncated.tolist(), strict=True
+            {"action_mask": mask, "illegal_action": illegal, "TimeLimit.truncated": truncated}
+            for mask, illegal, truncated in zip(
+                outcome.masks.copy(),  # an ended game's info keeps its last mask
+                outcome.illegal.tolist(),
+                outcome.truncated.tolist(),
+                strict=True,
             )
         ]
-        ended = np.flatnonzero(dones)
+        ended, seconds = np.flatnonzero(dones), round(time.time() - self._started, 6)
         returns, lengths = self._episode_returns(ended), table_of(self.envs).slots["steps"][ended]
         _, last_observations, _ = self.envs._redeal_ended(outcome)
         for row, observation, episode_return, length in zip(
             ended.tolist(), last_observations, returns.tolist(), lengths.tolist(), strict=True
         ):
             infos[row]["terminal_observation"] = observation
-            infos[row]["episode"] = {"r": episode_return, "l": length}
+            infos[row]["episode"] = {"r": episode_return, "l": length, "t": seconds}
         self._masks = outcome.masks
+        self._note_resets(ended)
+        self.envs._show()
         return outcome.observations, outcome.rewards.astype(np.float32), dones, infos
 
     def _play(self) -> Outcome:
         """The step itself, after which ended games are still in their slots."""
         return self.envs._play(self._actions)
+
+    def _note_resets(self, rows: Ints) -> None:
+        for row, mask in zip(rows.tolist(), self._masks[rows], strict=True):
+            self.reset_infos[row] = {"action_mask": mask, "illegal_action": False}
 
     def _episode_returns(self, rows: Ints) -> NDArray[np.float64]:
         table = table_of(self.envs)
@@ -85,32 +137,60 @@ class SevensVecEnv(VecEnv):
         self.envs.close()
 
     def get_images(self) -> Sequence[np.ndarray | None]:
-        return self.envs.render() or [None] * self.num_envs
+        if self.render_mode != "rgb_array":
+            warnings.warn("there are no pictures without render_mode='rgb_array'", stacklevel=2)
+            return [None] * self.num_envs
+        return self.env_method("render")
+
+    def has_attr(self, attr_name: str) -> bool:
+        return _is_of_one_game(attr_name) or hasattr(self.envs, attr_name)
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self.envs, attr_name)] * len(list(self._get_indices(indices)))
+        rows = self._rows(indices)
+        if _is_of_one_game(attr_name):
+            return [getattr(_Game(self, row), attr_name) for row in rows]
+        return [getattr(self.envs, attr_name)] * len(rows)
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         self._require_all(attr_name, indices)
+        if attr_name in self.envs._fixed or _is_of_one_game(attr_name):
+            raise SevensError(fixed_message(attr_name))
         setattr(self.envs, attr_name, value)
+        self.render_mode = self.envs.render_mode
+        if attr_name not in _SETTABLE:
+            warnings.warn(
+                f"{brief(attr_name)} is kept, but changes no game; {', '.join(_SETTABLE)} do",
+                stacklevel=2,
+            )
 
     def env_method(
         self, method_name: str, *arguments: Any, indices: VecEnvIndices = None, **keywords: Any
     ) -> list[Any]:
-        if method_name == "action_masks":
-            chosen = slice(None) if indices is None else list(self._get_indices(indices))
-            return list(self._masks[chosen].copy())
+        if method_name == "action_masks" and indices is None:  # sb3-contrib asks at every step
+            return list(self.action_masks())
+        if _is_of_one_game(method_name):
+            methods = self.get_attr(method_name, indices)
+            return [method(*arguments, **keywords) for method in methods]
+        if method_name in ("reset", "step"):
+            raise SevensError(f"{method_name} applies to the whole batch: call envs.{method_name}")
         self._require_all(method_name, indices)
-        result = getattr(self.envs, method_name)(*arguments, **keywords)
-        return list(result) if method_name == "render" and result else [result] * self.num_envs
+        return [getattr(self.envs, method_name)(*arguments, **keywords)] * self.num_envs
 
     def env_is_wrapped(
         self,
         wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]],
         indices: VecEnvIndices = None,
     ) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]
+        # SB3 then takes returns from `episode`, and not from rewards that a wrapper has scaled.
+        return [wrapper_class is Monitor] * len(self._rows(indices))
+
+    def _rows(self, indices: VecEnvIndices) -> list[int]:
+        return [range(self.num_envs)[index] for index in self._get_indices(indices)]
 
     def _require_all(self, name: str, indices: VecEnvIndices) -> None:
-        if set(self._get_indices(indices)) != set(range(self.num_envs)):
+        if len(set(self._rows(indices))) != self.num_envs:
             raise SevensError(f"{name} applies to the whole batch: leave indices out")
+
+
+def _is_of_one_game(name: str) -> bool:
+    return not name.startswith("_") and hasattr(_Game, name)

@@ -9,9 +9,9 @@ from tensordict import TensorDict, TensorDictBase
 from torchrl.data import Binary, Bounded, Categorical, Composite, Unbounded
 from torchrl.envs import ActionMask, EnvBase, TransformedEnv
 
-from sevens.engine.records import Floats
+from sevens.engine.records import Flags, Floats, Masks
 from sevens.errors import SevensError
-from sevens.vector_env import SevensVectorEnv
+from sevens.vector_env import SevensVectorEnv, table_of
 
 _ENDINGS = ("done", "terminated", "truncated")
 
@@ -32,7 +32,6 @@ class SevensTorchEnv(EnvBase):  # type: ignore[misc]
         size, actions = envs.num_envs, len(envs.rules.actions)
         super().__init__(batch_size=(size,), device="cpu")
         self.envs, self.rules = envs, envs.rules
-        self._next_seed: int | None = None
         space = envs.rules.observation_space()
         low, high = (torch.tensor(bound).expand(size, -1) for bound in (space.low, space.high))
         self.observation_spec = Composite(
@@ -48,35 +47,41 @@ class SevensTorchEnv(EnvBase):  # type: ignore[misc]
         )
 
     def _set_seed(self, seed: int | None) -> None:
-        self._next_seed = seed
+        self.envs._seed(seed, table_of(self.envs).rows)
 
-    def _reset(self, tensordict: TensorDictBase | None = None, **unused: Any) -> TensorDictBase:
+    def _reset(self, tensordict: TensorDictBase | None = None, **options: Any) -> TensorDictBase:
         chosen = None if tensordict is None else tensordict.get("_reset", None)
-        if chosen is None or chosen.all():
-            observations, info = self.envs.reset(seed=self._next_seed)
-            self._next_seed = None
-        else:
-            observations, info = self.envs.reset(options={"reset_mask": chosen.numpy().ravel()})
+        if chosen is not None:
+            options["reset_mask"] = chosen.numpy(force=True).ravel()
+        observations, info = self.envs.reset(seed=options.pop("seed", None), options=options)
         running = np.zeros((len(observations), 1), bool)
-        return self._entries(observations, info, **{name: running.copy() for name in _ENDINGS})
+        endings = {name: running.copy() for name in _ENDINGS}
+        return self._entries(observations, info["action_mask"], info["illegal_action"], **endings)
 
     def _step(self, tensordict: TensorDictBase) -> TensorDictBase:
-        actions = tensordict["action"].numpy(force=True)
-        observations, rewards, terminated, truncated, info = self.envs.step(actions)
+        actions, idle = tensordict["action"].numpy(force=True), None
+        if (stepping := tensordict.get("_step", None)) is not None:
+            idle = ~stepping.numpy(force=True).ravel()
+            actions = np.where(idle, np.zeros_like(actions), actions)  # whatever stood there
+        outcome = self.envs._play(actions, idle)
+        self.envs._show()
         return self._entries(
-            observations,
-            info,
-            reward=rewards.astype(np.float32)[:, None],
-            done=(terminated | truncated)[:, None],
-            terminated=terminated[:, None],
-            truncated=truncated[:, None],
+            outcome.observations,
+            outcome.masks,
+            outcome.illegal,
+            reward=outcome.rewards.astype(np.float32)[:, None],
+            done=(outcome.terminated | outcome.truncated)[:, None],
+            terminated=outcome.terminated[:, None],
+            truncated=outcome.truncated[:, None],
         )
 
-    def _entries(self, observations: Floats, info: dict[str, Any], **more: Any) -> TensorDictBase:
+    def _entries(
+        self, observations: Floats, masks: Masks, illegal: Flags, **more: Any
+    ) -> TensorDictBase:
         arrays = more | {
             "observation": observations,
-            "action_mask": info["action_mask"].astype(bool),
-            "illegal_action": info["illegal_action"][:, None],
+            "action_mask": masks.astype(bool),
+            "illegal_action": illegal[:, None],
         }
         tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
         return TensorDict(tensors, self.batch_size, device=self.device)
