@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 
+from evaluation.extremes import CHOICES, MATCHES, extreme_rules, seldom_bold
 from sevens import Rules
 from sevens_agents import evaluate, load
 from sevens_agents.evaluation.luck import REFITS, LuckMeter
 from sevens_agents.evaluation.matches import play_deals
+from sevens_agents.evaluation.tournament import tournament
 from sevens_agents.solvers.luck_values.seven_and_a_half import bet_size, bets_of_size
 from sevens_agents.solvers.luck_values.seven_and_a_half_model import SIZES
 
@@ -99,3 +101,49 @@ def test_intervals_cover_the_truth(rules, games, most):
     results = [evaluate(**arguments, games=games, seed=seed)[0] for seed in range(300)]
     assert 0.91 <= np.mean([r.low <= truth.mean <= r.high for r in results]) <= most
     assert np.mean([r.raw_low <= truth.mean <= r.raw_high for r in results]) >= 0.91
+
+
+HUGE_DUEL = HALF.replace(seats=2, max_duels=1, chips=100_000, ante=50_000)
+
+
+@pytest.mark.parametrize("games", [96, 1200])
+def test_weights_learnt_under_one_model_are_not_used_with_the_next(games):
+    """The stand-in for `expert` bets 1 chip where it bets thousands, so its luck starts tiny."""
+    (result,) = evaluate("expert", HUGE_DUEL, against="heuristic", games=games)
+    assert result.luck_corrected
+    assert result.high - result.low < 0.8 * (result.raw_high - result.raw_low)
+    assert result.raw_low < result.mean < result.raw_high
+
+
+@pytest.mark.parametrize("game", CHOICES)
+def test_over_extreme_options_the_correction_does_no_harm(game, recwarn):
+    errors = []
+    for seed in range(10):
+        rules, (agent, opponent) = extreme_rules(game, seed), MATCHES[seed % len(MATCHES)]
+        for games in (8, 96, 600):
+            (r,) = evaluate(agent, rules, against=opponent, games=games, seed=seed, max_moves=300)
+            assert r.high - r.low <= 1.05 * (r.raw_high - r.raw_low), (rules, games)
+        errors.append((r.mean - r.raw_mean) / (r.raw_high - r.raw_mean) * 2)
+    assert len(recwarn) <= 2, "falling back on the raw mean should be rare"
+    assert np.abs(errors).max() < 4
+    assert abs(np.mean(errors)) < 3 / np.sqrt(len(errors))
+
+
+def test_a_correction_that_would_widen_the_interval_is_dropped_and_says_so(monkeypatch):
+    noise = np.random.default_rng(0).normal
+    monkeypatch.setattr(LuckMeter, "measure", lambda self, played: noise(0, 9, 100))
+    monkeypatch.setattr(LuckMeter, "share_left_in", 0)
+    with pytest.warns(UserWarning, match="luck is left in for 'heuristic' against 'random'"):
+        (r,) = evaluate("heuristic", SMALL, against="random", games=200)
+    assert (r.luck_corrected, r.mean, r.low, r.high) == (False, r.raw_mean, r.raw_low, r.raw_high)
+    with pytest.warns(UserWarning, match="luck is left in"):
+        played = tournament(["heuristic", "random"], SMALL, games=200)
+    assert played.differences[0].difference == pytest.approx(r.raw_mean)
+
+
+def test_a_model_of_the_wrong_habits_adds_no_noise():
+    """`heuristic` stands in for an agent that nearly always bets one chip."""
+    rules = HALF.replace(seats=2, ante=99, max_duels=1)
+    runs = [returns_and_luck(seldom_bold, "threshold", rules, 48, seed) for seed in range(60)]
+    returns, luck = np.mean(runs, axis=2).T
+    assert (returns - luck).std() < 1.1 * returns.std()

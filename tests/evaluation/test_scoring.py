@@ -92,6 +92,7 @@ def test_a_few_games_that_all_agree_still_leave_doubt():
 
 
 @both_games
+@pytest.mark.filterwarnings("ignore:luck is left in")
 def test_games_stopped_at_the_move_limit_are_counted(rules):
     (result,) = evaluate("heuristic", rules, against="threshold", games=40, max_moves=5)
     assert result.truncated == result.games == 40

@@ -2,6 +2,7 @@
 
 import dataclasses
 import time
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from sevens.engine.records import BASELINES
 from sevens.errors import SevensError, brief
 from sevens.rules import Rules, engine_of
-from sevens.validation import MAX_SEED, whole_number
+from sevens.validation import MAX_SEED, scalar, true_or_false, whole_number
 from sevens_agents.agent import Agent
 from sevens_agents.evaluation.intervals import RunningMean
 from sevens_agents.evaluation.matches import Played, deals_for, play_deals
@@ -28,6 +29,8 @@ MAX_GAMES = 10**10
 MOST_SCRIPTED_GAMES_CORRECTED = 100_000
 # A few deals can agree by chance, so an interval allows for this many more with one game reversed.
 RAW_UPSETS, CORRECTED_UPSETS = 2.0, 0.01
+# A corrected interval wider than this many times the raw one gives way to it.
+WIDEST = 1.05
 
 # Called with the games just played.
 Progress = Callable[[int], object]
@@ -119,7 +122,7 @@ def evaluate(
     `correct_luck` forces the correction on or off. `replays` is a folder for the first few games.
     """
     games = whole_number("games", games, 1, MAX_GAMES)
-    seed = whole_number("seed", seed, 0, MAX_SEED)
+    seed, greedy = whole_number("seed", seed, 0, MAX_SEED), true_or_false("greedy", greedy)
     rules = rules or rules_of(agent)
     if rules is None:
         raise SevensError("this agent does not know its game: pass rules, such as state.rules")
@@ -158,7 +161,7 @@ def load_all(sources: Sequence[Any], rules: Rules, trust: bool) -> list[Agent]:
 def wants_correction(asked: bool | None, agent: Agent, opponent: Agent, games: int) -> bool:
     if asked is None:
         return min(agent.baseline, opponent.baseline) < 0 or games <= MOST_SCRIPTED_GAMES_CORRECTED
-    if not isinstance(asked, bool | np.bool_):
+    if not isinstance(scalar(asked), bool):
         raise SevensError(f"correct_luck should be True, False or None, not {brief(asked)}")
     return bool(asked)
 
@@ -211,8 +214,17 @@ def score(
         (returns.variance * (1 - 1 / returns.count) + returns.mean**2 or 1.0) * 4 / rules.seats**2
     )
     upset *= not (mirrored and raw.variance == 0 == raw.mean)
-    padding = upset * (CORRECTED_UPSETS if meter else RAW_UPSETS)
-    (low, high), (raw_low, raw_high) = corrected.interval(padding), raw.interval(upset * RAW_UPSETS)
+    raw_padding, left_in = upset * RAW_UPSETS, meter.share_left_in if meter else 1
+    padding = max(upset * CORRECTED_UPSETS, raw_padding * left_in)
+    harmful = corrected.squared_error(padding) > WIDEST**2 * raw.squared_error(raw_padding)
+    if harmful:
+        warnings.warn(
+            f"luck is left in for {brief(agent.name)} against {brief(opponent.name)}, as taking it "
+            "out would widen the interval; rare large swings, or games cut short, can do that",
+            stacklevel=2,
+        )
+        corrected, padding = raw, raw_padding
+    (low, high), (raw_low, raw_high) = corrected.interval(padding), raw.interval(raw_padding)
     gain = None
     if high > low and returns.variance > 0:
         gain = returns.squared_error() / corrected.squared_error(padding)
@@ -231,7 +243,7 @@ def score(
         loss_rate=counts["games_lost"] / counts["games"],
         truncated=counts["truncated"],
         statistics={s.name: rate(s.tally, s.per) for s in engine_of(rules).game.STATISTICS},
-        luck_corrected=meter is not None,
+        luck_corrected=left_in < 1 and not harmful,
         raw_mean=raw.mean,
         raw_low=raw_low,
         raw_high=raw_high,

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from sevens.errors import SevensError, brief
 from sevens.rules import Rules
-from sevens.validation import MAX_SEED, whole_number
+from sevens.validation import MAX_SEED, true_or_false, whole_number
 from sevens_agents.evaluation.intervals import RunningMean, t_95
 from sevens_agents.evaluation.matches import deals_for
 from sevens_agents.evaluation.scoring import (
@@ -146,7 +146,7 @@ def tournament(
     applies to all.
     """
     games = whole_number("games", games, 1, MAX_GAMES)
-    seed = whole_number("seed", seed, 0, MAX_SEED)
+    seed, greedy = whole_number("seed", seed, 0, MAX_SEED), true_or_false("greedy", greedy)
     if not isinstance(agents, list | tuple | Mapping) or not 2 <= len(agents) <= MAX_AGENTS:
         raise SevensError(f"a tournament takes 2 to {MAX_AGENTS} agents, not {brief(agents)}")
     sources = list(agents.values() if isinstance(agents, Mapping) else agents)
@@ -160,17 +160,17 @@ def tournament(
         players = [greedy_twins[id(player)] for player in players]
 
     field = _Field(names, rules.seats, deals_for(rules, games))
-    chunks: list[NDArray[np.float64]] = []
+    chunks: list[NDArray[np.float64]] = []  # each deal's raw score, and its corrected one
     for first, second in _pairings(len(players), rules):
         agent, opponent = players[first], players[second]
         result = score(
             *(agent, opponent, rules, games, seed),
             max_moves=max_moves,
             correct_luck=wants_correction(correct_luck, agent, opponent, games),
-            watch=lambda played, scores: chunks.append(scores),
+            watch=lambda played, scores: chunks.append(np.stack([played.deal_means(), scores])),
             progress=progress,
         )
-        field.add(first, second, result, np.concatenate(chunks))
+        field.add(first, second, result, np.hstack(chunks)[int(result.luck_corrected)])
         chunks.clear()
 
     order = sorted(range(len(names)), key=lambda place: -field.scores[place].mean())
