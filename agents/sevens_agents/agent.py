@@ -1,6 +1,7 @@
 """The agent interface, and the agents that need no file."""
 
 import copy
+import warnings
 from abc import abstractmethod
 from typing import Self
 
@@ -65,6 +66,14 @@ def certain(turns: Turns, moves: Ints) -> Probabilities:
     return probabilities
 
 
+def replace_masked(weights: Floats, masks: Masks) -> Floats:
+    """In place, give each masked action's weight to the first legal one, as the envs do."""
+    replaced = (weights * (masks == 0)).sum(axis=1)
+    weights *= masks
+    weights[np.arange(len(weights)), masks.argmax(axis=1)] += replaced
+    return weights
+
+
 class DeterministicAgent(Agent):
     """An agent with one move for each view."""
 
@@ -127,7 +136,9 @@ class BaselineAgent(BaselinePlayer, Agent):
         return probabilities
 
     def as_greedy(self) -> Agent:
-        return self  # `random` has no likeliest move, and the others have only one
+        if self.baseline == RANDOM:
+            _warn_not_greedy(self, "all its moves are equally likely")
+        return self
 
 
 class UserAgent(Agent):
@@ -152,7 +163,12 @@ class UserAgent(Agent):
         return counts / SAMPLES
 
     def as_greedy(self) -> Agent:
-        return self  # it gives moves, not odds
+        _warn_not_greedy(self, "it gives moves and not their odds, so it plays as it always does")
+        return self
+
+
+def _warn_not_greedy(agent: Agent, cause: str) -> None:
+    warnings.warn(f"greedy has no effect on {brief(agent.name)}: {cause}", stacklevel=3)
 
 
 def require_game(agent_name: str, made_for: str, rules: Rules) -> None:

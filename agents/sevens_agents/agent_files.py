@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 from sevens.errors import SevensError, brief
 from sevens.rules import Rules, engine_of
 from sevens_agents.agent import Agent
-from sevens_agents.tensor_files import Tensors, read_tensors, write_tensors
+from sevens_agents.tensor_files import ForeignFileError, Tensors, read_tensors, write_tensors
 
 FORMAT_VERSION = 1
 
@@ -60,7 +60,14 @@ def observation_layout(rules: Rules) -> list[list[Any]]:
 
 
 def read_agent(path: Path, name: str) -> StoredAgent:
-    header, tensors = read_tensors(path, "agent", FORMAT_VERSION)
+    try:
+        header, tensors = read_tensors(path, "agent", FORMAT_VERSION)
+    except ForeignFileError as error:
+        raise SevensError(
+            f"{error}. To bring a model of your own, load it in a Python file, wrap it in a "
+            "function (observations, masks, rng) -> actions, and name that as module:attr. "
+            "A Stable-Baselines3 model needs only a name that ends in .zip, and --trust"
+        ) from None
     try:
         if header["kind"] not in KINDS:
             raise ValueError(f"its kind, {brief(header['kind'])}, is unknown; upgrade sevens-rl")

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -19,14 +20,20 @@ def reason(error: OSError) -> str:
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path, which replaces `path` in one step once the block has written it."""
-    scratch = path.parent / f".{path.name}.{secrets.token_hex(4)}{PARTIAL}"
+    """Yield a scratch path, which replaces `path` in one step once the block has written it.
+
+    A link stays a link, and a file keeps its permissions.
+    """
+    target = _link_target(path)
+    scratch = target.parent / f".{target.name[:100]}.{secrets.token_hex(4)}{PARTIAL}"
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
         yield scratch
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
-        scratch.replace(path)
+        with contextlib.suppress(FileNotFoundError):
+            shutil.copymode(target, scratch)
+        scratch.replace(target)
     except OSError as error:
         raise SevensError(f"cannot write {path}: {reason(error)}") from None
     finally:
@@ -34,13 +41,32 @@ def replacing(path: Path) -> Iterator[Path]:
             scratch.unlink()
 
 
+def _link_target(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
 def write_file(path: Path, content: str | bytes) -> None:
-    data = content.encode() if isinstance(content, str) else content
-    if path.exists() and not path.is_file() and not path.is_dir():
-        path.write_bytes(data)  # a pipe or a device, such as /dev/stdout, must not be replaced
+    # A name that came from the file system may not be Unicode.
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    stream = _standard_stream(path)
+    if stream or (path.exists() and not path.is_file() and not path.is_dir()):
+        try:  # a pipe or a device must not be replaced
+            with open(stream or path, "wb", closefd=not stream) as file:
+                file.write(data)
+        except OSError as error:
+            raise SevensError(f"cannot write {path}: {reason(error)}") from None
         return
     with replacing(path) as scratch:
         scratch.write_bytes(data)
+
+
+def _standard_stream(path: Path) -> int | None:
+    """The descriptor that a path such as /dev/stdout stands for. It may lead to a log file."""
+    for descriptor in (1, 2):
+        with contextlib.suppress(OSError):
+            if path.is_symlink() and os.path.samestat(path.stat(), os.fstat(descriptor)):
+                return descriptor
+    return None
 
 
 def write_json(path: Path, data: Any) -> None:
@@ -53,7 +79,7 @@ def check_writable(path: Path | None) -> None:
         return
     if path.is_dir():
         raise SevensError(f"cannot write {path}: it is a folder; name a file")
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    folder = next(parent for parent in _link_target(path).parents if parent.exists())
     if not folder.is_dir() or not (os.access(folder, os.W_OK) or os.access(path, os.W_OK)):
         raise SevensError(f"cannot write {path}: {folder} is not a folder that you can write to")
 

@@ -12,6 +12,7 @@ from sevens.engine.records import BASELINES
 from sevens.errors import SevensError, brief, suggest
 from sevens.players import as_player, blamed_on
 from sevens.rules import Rules
+from sevens.validation import true_or_false
 from sevens_agents.agent import Agent, BaselineAgent, UserAgent, differing_options
 from sevens_agents.agent_files import StoredAgent, read_agent
 from sevens_agents.solvers import solver_module
@@ -22,16 +23,29 @@ PRETRAINED = Path(__file__).parent / "pretrained"
 _CODE = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 
 
-def load(source: Any, rules: Rules | None = None, *, trust: bool = False) -> Agent:
+def load(
+    source: Any,
+    rules: Rules | None = None,
+    *,
+    trust: bool = False,
+    vecnormalize: Path | str | None = None,
+) -> Agent:
     """An agent, checked against `rules`.
 
     `source` is a built-in name, a run folder, an agent file, `"module:attr"`, a policy
     `(observations, masks, rng) -> actions` or an object with `choose(state, rng)`.
-    An SB3 `.zip` can run code as it loads, so it needs `trust=True`.
+    An SB3 `.zip` can run code as it loads, so it needs `trust=True`. `vecnormalize` names the
+    statistics that it was trained under, if they do not lie beside it.
     """
     if rules is not None and not isinstance(rules, Rules):
         raise SevensError(f"rules should be a state's or an env's .rules, not {brief(rules)}")
-    agent = _from_name(source, rules, trust) if is_name(source) else _from_object(source, None)
+    trust = true_or_false("trust", trust)
+    if is_archive(source):
+        agent = _from_archive(os.fspath(source), trust, vecnormalize)
+    elif vecnormalize is not None:
+        raise SevensError(f"vecnormalize is for a Stable-Baselines3 .zip, not {brief(source)}")
+    else:
+        agent = _from_name(source, rules) if is_name(source) else _from_object(source, None)
     if rules is not None:
         agent.check_rules(rules)
         if is_name(source) and isinstance(agent, StoredAgent) and agent.rules != rules:
@@ -42,6 +56,13 @@ def load(source: Any, rules: Rules | None = None, *, trust: bool = False) -> Age
 
 def is_name(source: Any) -> bool:
     return isinstance(source, str | os.PathLike)
+
+
+def is_archive(source: Any) -> bool:
+    """Whether this names a Stable-Baselines3 model."""
+    if not is_name(source) or not os.fspath(source).lower().endswith(".zip"):
+        return False
+    return os.path.isfile(Path(source).expanduser())  # noqa: PTH113 - unlike Path's, it never raises
 
 
 def is_built_in(name: str) -> bool:
@@ -67,7 +88,7 @@ def _exists(name: str) -> bool:
     return os.path.exists(name)  # noqa: PTH110 - unlike Path's, it never raises
 
 
-def _from_name(source: Any, rules: Rules | None, trust: bool) -> Agent:
+def _from_name(source: Any, rules: Rules | None) -> Agent:
     name = os.fspath(source)
     if isinstance(source, str) and is_built_in(name):
         return _built_in(name.strip().lower(), rules)
@@ -75,22 +96,26 @@ def _from_name(source: Any, rules: Rules | None, trust: bool) -> Agent:
     if not name or not _exists(str(path)):
         if _CODE.fullmatch(name):
             return _from_object(_import(name), name)
+        if is_archive(f"{name}.zip"):  # SB3's `save` adds the ending
+            raise SevensError(f"there is no file called {brief(name)}. Did you mean '{name}.zip'?")
         raise SevensError(
             f"there is no agent, run folder or file called {brief(name)}. "
             f"{suggest(name, BUILT_IN)} Name Python code as module:attr."
         )
     if path.is_dir():
         return read_agent(_best_of_run(path), name)
-    if path.suffix.lower() == ".zip":
-        if not trust:
-            raise SevensError(
-                f"{path} is a Stable-Baselines3 archive, which can run code as it loads: "
-                "if you trust its source, pass --trust (trust=True in Python)"
-            )
-        from sevens_agents.sb3_archive import ArchiveAgent
-
-        return ArchiveAgent(path, name)
     return read_agent(path, name)
+
+
+def _from_archive(name: str, trust: bool, vecnormalize: Path | str | None) -> Agent:
+    if not trust:
+        raise SevensError(
+            f"{name} is a Stable-Baselines3 archive, which can run code as it loads: "
+            "if you trust its source, pass --trust (trust=True in Python)"
+        )
+    from sevens_agents.sb3_archive import ArchiveAgent
+
+    return ArchiveAgent(Path(name).expanduser(), name, vecnormalize)
 
 
 def _best_of_run(folder: Path) -> Path:

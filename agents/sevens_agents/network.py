@@ -9,7 +9,7 @@ from sevens.engine.jit import kernel
 from sevens.engine.records import Floats, Ints, Masks
 from sevens.errors import SevensError, brief
 from sevens.rules import Rules, engine_of
-from sevens_agents.agent import ActionAgent, differing_options, require_game
+from sevens_agents.agent import ActionAgent, differing_options, replace_masked, require_game
 from sevens_agents.agent_files import Stored, StoredAgent, observation_layout
 from sevens_agents.tensor_files import Tensors
 
@@ -122,17 +122,13 @@ class NetworkAgent(ActionAgent, StoredAgent):
         if self.output == "logits":
             masked_softmax(scores, masks)
             return scores
-        rows = np.arange(len(scores))
         if self.output == "values":
             chosen = scores.argmax(axis=1)
             scores[:] = 0
-            scores[rows, chosen] = 1
+            scores[np.arange(len(scores)), chosen] = 1
         else:
             masked_softmax(scores, np.ones_like(masks))
-        replaced = (scores * (masks == 0)).sum(axis=1)
-        scores *= masks
-        scores[rows, masks.argmax(axis=1)] += replaced
-        return scores
+        return replace_masked(scores, masks)
 
     def contents(self) -> tuple[Mapping[str, Any], Tensors]:
         tensors: Tensors = {}

@@ -82,6 +82,18 @@ def _check_limits(depth: int, values: int, mark: Any) -> None:
         )
 
 
+def _spaced(key: yaml.Node, value: yaml.Node) -> tuple[yaml.Node, yaml.Node]:
+    """Read `{3:22}` as `{3: 22}`. To YAML it is the key "3:22" with no value."""
+    bare = all(isinstance(node, yaml.ScalarNode) and node.style is None for node in (key, value))
+    if not bare or value.value != "" or ":" not in key.value:
+        return key, value
+    name, text = (
+        yaml.ScalarNode(key.tag, part.strip(), key.start_mark, key.end_mark)
+        for part in key.value.split(":", 1)
+    )
+    return name, text
+
+
 class _Builder:
     def __init__(self) -> None:
         self._values = 0
@@ -93,9 +105,10 @@ class _Builder:
             return None if node.style is None and node.value.lower() in _NULLS else node.value
         if isinstance(node, yaml.SequenceNode):
             return [self.build(child, depth + 1) for child in node.value]
+        assert isinstance(node, yaml.MappingNode)
         mapping: dict[str, Any] = {}
         lines: dict[str, int] = {}
-        for key, child in node.value:
+        for key, child in (_spaced(*pair) if node.flow_style else pair for pair in node.value):
             if not isinstance(key, yaml.ScalarNode):
                 raise _problem("a key should be a name", key.start_mark)
             if first := lines.get(canonical_key(key.value)):

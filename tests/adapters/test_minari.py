@@ -1,3 +1,9 @@
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -131,3 +137,73 @@ def test_a_bad_id_is_refused(cli, name):
     outcome = cli("collect", "random", name, *LUCKLESS)
     assert outcome.status == 2
     assert "NAME-vN" in outcome.err
+
+
+@pytest.mark.parametrize("name", ["data/games-v0", "sevens/Data/games-v0", "first-v0/games-v0"])
+def test_an_id_that_minari_could_not_list_is_refused(cli, name):
+    assert cli("collect", "random", "first-v0", *LUCKLESS, "--games", 2).status == 0
+    outcome = cli("collect", "random", name, *LUCKLESS)
+    assert (outcome.status, "another namespace" in outcome.err) == (2, True)
+    assert list(minari.list_local_datasets()) == ["first-v0"]
+
+
+def test_a_relative_root_works_and_minaris_command_lists_it(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MINARI_DATASETS_PATH", "here/sets")
+    assert cli("collect", "random", "sevens/data-v0", *LUCKLESS, "--games", 2).status == 0
+    assert minari.load_dataset("sevens/data-v0").total_episodes == 2
+    listing = [Path(sys.executable).with_name("minari"), "list", "local"]
+    assert "data-v0" in subprocess.check_output(listing, text=True)
+
+
+@pytest.mark.parametrize("game", ["luckless-seven", "seven-and-a-half"])
+def test_a_game_takes_less_room_than_its_bare_arrays_and_minari_can_add_to_it(game):
+    path = collect("heuristic", sevens.Rules(game), "games-v0", games=200).path
+    dataset = minari.load_dataset("games-v0")
+    bare = sum(episode.observations.nbytes for episode in dataset)
+    assert (path / "data" / "main_data.hdf5").stat().st_size < bare / 2
+    assert minari.combine_datasets([dataset, dataset], "twice-v0").total_episodes == 400
+
+
+def collecting(root):
+    command = [sys.executable, "-m", "sevens_agents", "collect", "random", "long-v0", *LUCKLESS]
+    process = subprocess.Popen(
+        [*command, "--games", "1e7"],
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    while not any(path.stat().st_size > 2**20 for path in root.glob(".*/data/*.hdf5")):
+        assert process.poll() is None, process.stderr.read()
+        time.sleep(0.05)
+    return process
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_stops_it_and_leaves_nothing(root, number):
+    with collecting(root) as process:
+        process.send_signal(number)
+        _, err = process.communicate(timeout=60)
+    assert (process.returncode, "Traceback" in err) == (128 + number, False)
+    assert not list(root.iterdir())
+
+
+def test_an_interrupt_that_python_drops_in_a_finaliser_still_stops_it(root):
+    class Dropped:
+        def __del__(self):
+            raise KeyboardInterrupt
+
+    rules = sevens.Rules("luckless-seven")
+    with pytest.raises(KeyboardInterrupt):
+        collect("random", rules, "long-v0", games=5000, progress=lambda games: Dropped())
+    assert not list(root.iterdir())
+
+
+def test_the_next_run_clears_up_after_a_killed_one_but_not_after_a_live_one(cli, root):
+    with collecting(root) as process:
+        assert cli("collect", "random", "first-v0", *LUCKLESS, "--games", 2).status == 0
+        still_there = list(root.glob(".*.partial"))
+        process.kill()
+    assert len(still_there) == 1
+    assert cli("collect", "random", "second-v0", *LUCKLESS, "--games", 2).status == 0
+    assert sorted(path.name for path in root.iterdir()) == ["first-v0", "second-v0"]

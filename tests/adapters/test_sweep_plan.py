@@ -113,3 +113,13 @@ def test_the_summary_is_a_t_interval_across_the_seeds_that_finished(tmp_path):
     assert (alone["setting"], alone["mean"], alone["low"]) == ("opponents=random", 0.9, None)
     assert summary["failures"]["opponents=random, seed 2"] == "full"
     assert Image.open(tmp_path / "summary.png").width > 1000
+
+
+def test_a_sweep_cannot_pick_one_gpu():
+    with pytest.raises(SevensError, match=r"set device to cuda.*CUDA_VISIBLE_DEVICES=1"):
+        plan_sweep("luckless-seven", ["device=cpu,cuda:1"])
+
+
+def test_a_sweep_notes_a_setting_that_its_runs_will_not_use():
+    with pytest.warns(UserWarning, match="dqn has no warm start"):
+        plan_sweep("seven-and-a-half", ["algorithm=ppo,dqn"])

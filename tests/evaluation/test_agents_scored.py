@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from sevens import Rules, SevensError
-from sevens_agents import evaluate
+from sevens_agents import evaluate, load
+from sevens_agents.evaluation.tournament import tournament
 from sevens_agents.network import NetworkAgent
 from sevens_agents.tensor_files import read_tensors, write_tensors
 
@@ -167,3 +168,41 @@ def test_an_sb3_archive_needs_trust_and_its_own_game(cli, tmp_path):
     assert "that it was trained on" in cli(*command, "--game", "seven-and-a-half", "--trust").err
     archive.write_bytes(b"not a zip")
     assert "not a usable" in cli(*command, "--game", "luckless-seven", "--trust").err
+
+
+@pytest.mark.parametrize("agent", [like_threshold, "random"])
+def test_greedy_says_when_it_has_no_effect(agent):
+    with pytest.warns(UserWarning, match="greedy has no effect on"):
+        assert scored(agent, greedy=True) == scored(agent)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [(np.True_, True), (np.array(False), False), (1, True), ("no", False)]
+)
+def test_flags_and_numbers_of_any_type_give_json(network_file, typed, meant):
+    arguments = {"games": np.array(8), "seed": np.uint8(3), "greedy": typed}
+    arguments["correct_luck"] = np.False_
+    for result in (
+        evaluate(network_file, against="threshold", **arguments),
+        tournament([network_file, "threshold"], **arguments),
+    ):
+        stored = json.loads(json.dumps(result.to_dict()))
+        assert (stored["greedy"] is meant, stored["seed"]) == (True, 3)
+
+
+def test_any_flipped_bit_is_refused_or_leaves_the_agent_as_it_was(network_file):
+    sound, rng = network_file.read_bytes(), np.random.default_rng(0)
+    header_end = 8 + int.from_bytes(sound[:8], "little")
+    original, refused = load(network_file), 0
+    for place in [*range(0, header_end, 3), *rng.integers(header_end, len(sound), 50)]:
+        flipped = bytearray(sound)
+        flipped[place] ^= 1 << rng.integers(8)
+        network_file.write_bytes(flipped)
+        try:
+            agent = load(network_file)
+        except SevensError:
+            refused += 1
+            continue
+        assert agent.rules == original.rules
+        assert all(map(np.array_equal, agent.layers[0], original.layers[0]))
+    assert refused > header_end // 3

@@ -1,9 +1,12 @@
+import operator
+
 import pytest
 
 from sevens import SevensError
 from sevens.games import GAMES
 from sevens.rules import Rules
 from sevens_agents.training.config import load_config, preset_names
+from sevens_agents.training.sb3_keys import SB3_KEYS
 
 CLEAN = """\
 game: luckless-seven
@@ -125,3 +128,52 @@ def test_a_missing_config_suggests_a_preset(cli, tmp_path):
     assert status == 2
     assert "Did you mean 'luckless-seven'" in err
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(
+    ("key", "ours"),
+    [
+        ("n_steps", "rollout_steps"),
+        ("ppo.n_steps", "rollout_steps"),
+        ("n_timesteps", "steps"),
+        ("ent_coef", "ppo.entropy"),
+        ("dqn.target_update_interval", "dqn.target_update"),
+        ("batch_size", "ppo.batch_size or dqn.batch_size"),
+    ],
+)
+def test_a_key_of_sb3s_points_at_ours(key, ours):
+    with pytest.raises(SevensError, match=rf"Stable-Baselines3's name: here it is {ours}\.$"):
+        load_config("luckless-seven", [f"{key}=8"])
+
+
+def test_every_hint_for_sb3s_keys_names_keys_that_exist():
+    hints = [hint.partition("here it is ")[2] for hint in SB3_KEYS.values()]
+    keys = {key for hint in hints for key in hint.partition(",")[0].split(" or ") if key}
+    assert len(keys) > 15
+    for key in keys:
+        operator.attrgetter(key)(load_config("luckless-seven"))
+
+
+@pytest.mark.parametrize(
+    ("settings", "note"),
+    [
+        ("algorithm=dqn", "dqn has no warm start"),
+        ("steps=1000", "warm_start.steps is cut to 500"),
+        ("dqn.buffer_size=9", "dqn.buffer_size will have no effect, as algorithm is maskable_ppo"),
+        ("algorithm=dqn ppo.epochs=9", "ppo.epochs will have no effect, as algorithm is dqn"),
+        ("league.focus=1", "league.focus will have no effect, as self_play is off"),
+        ("warm_start.steps=0", "warm_start.epochs will have no effect"),
+    ],
+)
+def test_a_setting_that_will_not_take_effect_is_noted(settings, note):
+    assert note in " ".join(load_config("seven-and-a-half", settings.split()).notes())
+
+
+def test_all_that_the_presets_set_takes_effect():
+    assert [note for name in preset_names() for note in load_config(name).notes()] == []
+
+
+@pytest.mark.parametrize("pack", ["{3:22,4:22}", "{3: 22, 4:22}", "{3 :22,'4':2.2e1}"])
+def test_a_mapping_needs_no_space_after_its_colons(pack):
+    config = load_config("seven-and-a-half", [f"pack={pack}"])
+    assert config.options["pack"] == {"3": 22, "4": 22}

@@ -1,10 +1,14 @@
 """Real processes, really killed."""
 
 import csv
+import json
 import resource
+import shutil
 import signal
 import subprocess
 import sys
+import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +17,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from sevens_agents.training.config import load_config
 from sevens_agents.training.trainer import train
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*(warm.start|will have no effect)")
 
 CONFIG = """
 game: luckless-seven
@@ -44,7 +50,7 @@ def logged(run):
     with (run / "progress.csv").open() as file:
         rows = [row | {"seconds": None} for row in csv.DictReader(file)]
     events = EventAccumulator(str(run / "tensorboard")).Reload().Scalars("eval/score")
-    return rows, [(event.step, event.value) for event in events]
+    return rows, sorted((event.step, event.value) for event in events)
 
 
 def assert_same_run(first, second):
@@ -99,7 +105,7 @@ def test_a_run_broken_in_every_way_ends_like_an_unbroken_one(cli, tmp_path):
     assert not list(run.glob(".*.partial"))
 
 
-def train_until(config, out, step):
+def train_until(config, out, step, resume=False):
     done = 0
 
     def crash(steps):
@@ -109,7 +115,7 @@ def train_until(config, out, step):
             raise InterruptedError
 
     with pytest.raises(InterruptedError):
-        train(config, out, progress=crash)
+        train(config, out, progress=crash, resume=resume)
 
 
 SMALL = (
@@ -143,3 +149,73 @@ def test_a_damaged_checkpoint_is_named_and_left_alone(cli, tmp_path):
     assert status == 2
     assert "checkpoint.safetensors is damaged" in err
     assert checkpoint.read_bytes() == half
+
+
+def files_of(run):
+    return {p: (p.read_bytes(), p.stat().st_mtime_ns) for p in run.rglob("*") if p.is_file()}
+
+
+def flip_a_bit(path, name):
+    """In the exponent of an array's first number."""
+    stored = bytearray(path.read_bytes())
+    header_size = int.from_bytes(stored[:8], "little")
+    start = json.loads(stored[8 : 8 + header_size])[name]["data_offsets"][0]
+    stored[8 + header_size + start + 3] ^= 1
+    path.write_bytes(stored)
+
+
+def test_a_finished_run_is_left_as_it_is_whatever_became_of_its_checkpoint(cli, tmp_path):
+    config = load_config("luckless-seven", SMALL)
+    history = train(config, tmp_path).history
+    resume = "train", tmp_path / "config.yaml", "--out", tmp_path, "--resume"
+    before = files_of(tmp_path)
+    assert train(config, tmp_path, resume=True).history == history
+    assert files_of(tmp_path) == before
+
+    flip_a_bit(tmp_path / "checkpoint.safetensors", "best/0.weights")
+    before = files_of(tmp_path)
+    assert "checkpoint.safetensors is damaged" in cli(*resume).err
+    assert files_of(tmp_path) == before
+
+    (tmp_path / "checkpoint.safetensors").unlink()
+    before = files_of(tmp_path)
+    assert "is finished" in cli(*resume).out
+    assert files_of(tmp_path) == before
+
+
+def test_a_damaged_agent_is_refused_and_resume_writes_it_again(cli, tmp_path):
+    train(load_config("luckless-seven", SMALL), tmp_path)
+    best = tmp_path / "best.safetensors"
+    sound = best.read_bytes()
+    flip_a_bit(best, "0.weights")
+    assert "best.safetensors is damaged" in cli("evaluate", tmp_path).err
+    assert cli("train", tmp_path / "config.yaml", "--out", tmp_path, "--resume").status == 0
+    assert best.read_bytes() == sound
+
+
+def test_a_checkpoint_without_a_checksum_never_replaces_the_file_of_its_best_agent(tmp_path):
+    run = shutil.copytree(Path(__file__).parents[1] / "fixtures" / "run-v1", tmp_path / "run")
+    sound = (run / "best.safetensors").read_bytes()
+    flip_a_bit(run / "checkpoint.safetensors", "best/0.weights")
+    train_until(load_config(run / "config.yaml"), run, 512, resume=True)
+    assert (run / "best.safetensors").read_bytes() == sound
+
+
+def test_a_run_that_has_lost_its_checkpoint_does_not_start_over_on_its_agents(cli, tmp_path):
+    train_until(load_config("luckless-seven", SMALL), tmp_path, 600)
+    (tmp_path / "checkpoint.safetensors").unlink()
+    before = files_of(tmp_path)
+    outcome = cli("train", tmp_path / "config.yaml", "--out", tmp_path, "--resume")
+    assert (outcome.status, "has lost its checkpoint" in outcome.err) == (2, True)
+    assert files_of(tmp_path) == before
+
+
+def test_a_tensorboard_that_is_running_follows_a_resumed_run(tmp_path):
+    config = load_config("luckless-seven", SMALL)
+    train_until(config, tmp_path, 1100)
+    watching = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
+    assert [event.step for event in watching.Scalars("eval/score")] == [512, 1024]
+    time.sleep(1)  # TensorBoard orders files by the second in their names
+    train(config, tmp_path, resume=True)
+    steps = [event.step for event in watching.Reload().Scalars("eval/score")]
+    assert steps == list(range(512, 4097, 512))

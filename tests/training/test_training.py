@@ -1,5 +1,6 @@
 import csv
 import json
+import sys
 
 import numpy as np
 import pytest
@@ -9,6 +10,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import sevens
 import sevens_agents
+from sevens.engine.cores import available_cores
+from sevens_agents.training import trainer
 from sevens_agents.training.config import League as LeagueSettings
 from sevens_agents.training.config import load_config
 from sevens_agents.training.league import League
@@ -207,3 +210,30 @@ def test_the_league_favours_the_hardest_and_drops_the_easiest_snapshot():
     assert list(odds) == ["easy", "hard", "strong", "new", "latest"]
     assert odds["hard"] > odds["new"] > odds["easy"] > 0
     assert (odds["latest"], sum(odds.values())) == pytest.approx((0.25, 1))
+
+
+def test_dqn_says_that_it_skips_the_warm_start(cli, tmp_path):
+    assert "note: dqn has no warm start" in train(cli, tmp_path, "algorithm=dqn").err
+
+
+@pytest.mark.parametrize(
+    ("variable", "setting", "expected"), [(1, None, 1), (3, None, 3), (3, 1, 1)]
+)
+def test_training_keeps_to_the_threads_that_were_asked_for(
+    tmp_path, monkeypatch, variable, setting, expected
+):
+    seen = set()
+
+    def opponent(observations, masks, rng):
+        seen.add((torch.get_num_threads(), available_cores()))
+        return masks.argmax(axis=1)
+
+    monkeypatch.setenv("OMP_NUM_THREADS", str(variable))
+    monkeypatch.setattr(sys.modules["sevens"], "spy", opponent, raising=False)
+    settings = "envs=8 steps=64 opponents=sevens:spy evaluation.games=4 warm_start=".split()
+    config = load_config("seven-and-a-half", [*settings, f"threads={setting}"])
+    before = torch.get_num_threads()
+    trainer.train(config, tmp_path)
+    assert max(threads for threads, _ in seen) == expected
+    assert max(cores for _, cores in seen) <= expected
+    assert torch.get_num_threads() == before

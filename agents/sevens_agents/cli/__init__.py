@@ -9,7 +9,9 @@ from typing import Any
 import typer
 
 from sevens.errors import SevensError
+from sevens_agents.cli import output
 from sevens_agents.cli.common import plain
+from sevens_agents.signals import repeating_lost_interrupts
 
 # Each is a module here with a function `command`.
 COMMANDS = "train evaluate solve exploit tournament sweep play replay collect".split()
@@ -37,7 +39,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     with warnings.catch_warnings():
         warnings.showwarning = _show_warning
         try:
-            _app()(args=arguments, prog_name="sevens")
+            with output.guarded(), repeating_lost_interrupts():
+                _app()(args=arguments, prog_name="sevens")
         except (SevensError, OSError) as error:
             print(f"error: {plain(error)}", file=sys.stderr)
             sys.exit(2)

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from sevens_agents.cli import common
+from sevens_agents.signals import exiting_on_termination
 
 
 def command(
@@ -27,17 +28,19 @@ def command(
         int | None, common.count_option("--max-moves", "Stop a game after this many decisions.")
     ] = None,
     trust: common.TrustOption = False,
+    vecnormalize: common.VecNormalizeOption = None,
 ) -> None:
     """Write an agent's games as a Minari data set, with action masks."""
     from sevens_agents.datasets import collect
 
     rules = common.choose_rules(game, assignments, [agent, against])
-    with common.progress_bar("collecting", games) as advance:
+    player, opponent = common.with_statistics([agent, against], vecnormalize, rules, trust)
+    with exiting_on_termination(), common.progress_bar("collecting", games) as advance:
         collected = collect(
-            agent,
+            player,
             rules,
             dataset,
-            against=against,
+            against=opponent,
             games=games,
             seed=seed,
             max_moves=max_moves,

@@ -3,6 +3,7 @@
 import contextlib
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -54,6 +55,44 @@ JsonOption = Annotated[
 TrustOption = Annotated[
     bool, typer.Option("--trust", help="Allow files that can run code, such as an SB3 .zip.")
 ]
+VecNormalizeOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--vecnormalize",
+        metavar="FILE",
+        help="The VecNormalize statistics of an SB3 .zip, if they do not lie beside it. "
+        "With several archives, repeat it as ARCHIVE=FILE.",
+    ),
+]
+
+
+def with_statistics(
+    names: Sequence[str], entries: Sequence[str] | None, rules: "Rules", trust: bool
+) -> list[Any]:
+    """The agents' names, with each archive that `--vecnormalize` is for loaded in its place."""
+    from sevens_agents.loading import is_archive, load
+
+    archives = list(dict.fromkeys(filter(is_archive, names)))
+    loaded: dict[str, Any] = {}
+    for entry in entries or ():
+        named = [name for name in archives if entry.startswith(f"{name}=")] or archives
+        if len(named) != 1 or named[0] in loaded:
+            raise SevensError(
+                "--vecnormalize takes one file for one Stable-Baselines3 .zip, and the agents have "
+                f"{len(archives)}: with several, write --vecnormalize ARCHIVE=FILE for each"
+            )
+        statistics = entry.removeprefix(f"{named[0]}=")
+        loaded[named[0]] = load(named[0], rules, trust=trust, vecnormalize=statistics)
+    return [loaded.get(name, name) for name in names]
+
+
+def note_unused(context: typer.Context, parameters: Iterable[str], cause: str) -> None:
+    """Say which of these were typed, though they have no effect."""
+    sources = {name: context.get_parameter_source(name) for name in parameters}
+    typed = [name for name, source in sources.items() if source and source.name != "DEFAULT"]
+    if typed:
+        flags = ", ".join(f"--{name.replace('_', '-')}" for name in typed)
+        warnings.warn(f"{flags} had no effect: {cause}", stacklevel=2)
 
 
 def choose_rules(

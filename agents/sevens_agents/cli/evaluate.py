@@ -52,6 +52,7 @@ def command(
     ] = None,
     json: common.JsonOption = None,
     trust: common.TrustOption = False,
+    vecnormalize: common.VecNormalizeOption = None,
 ) -> None:
     """Score an agent on paired deals, from every seat."""
     from sevens_agents.evaluation.scoring import evaluate
@@ -59,11 +60,12 @@ def command(
     opponents = against or list(BASELINES)
     rules = common.choose_rules(game, assignments, [agent, *opponents])
     check_writable(json)
+    player, *others = common.with_statistics([agent, *opponents], vecnormalize, rules, trust)
     with common.progress_bar("playing", games * len(opponents)) as advance:
         evaluation = evaluate(
-            agent,
+            player,
             rules,
-            against=opponents,
+            against=others,
             games=games,
             seed=seed,
             greedy=greedy,
@@ -73,13 +75,16 @@ def command(
             trust=trust,
             progress=advance,
         )
-    common.print_table(
-        f"{evaluation[0].agent} at {common.rules_text(rules)}, seed {seed}" + ", greedy" * greedy,
-        ["against", *(result.opponent for result in evaluation)],
-        _rows(evaluation),
-    )
-    if json:
-        write_json(json, evaluation.to_dict())
+    title = f"{evaluation[0].agent} at {common.rules_text(rules)}, seed {seed}"
+    try:
+        if json:
+            write_json(json, evaluation.to_dict())
+    finally:  # the figures are shown even if the disk is full
+        common.print_table(
+            title + ", greedy" * greedy,
+            ["against", *(result.opponent for result in evaluation)],
+            _rows(evaluation),
+        )
 
 
 def decimals(width: float) -> int:

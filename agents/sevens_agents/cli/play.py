@@ -11,6 +11,7 @@ from sevens.errors import SevensError
 from sevens.games import GAMES
 from sevens_agents.cli import common
 from sevens_agents.files import check_writable
+from sevens_agents.signals import exiting_on_termination
 
 
 def command(
@@ -39,6 +40,7 @@ def command(
         Path | None, typer.Option(metavar="FILE", help="Write a replay, even if you leave early.")
     ] = None,
     trust: common.TrustOption = False,
+    vecnormalize: common.VecNormalizeOption = None,
 ) -> None:
     """Play a game in the terminal against any agent."""
     from sevens.validation import whole_number
@@ -61,14 +63,17 @@ def command(
             "yours: name one agent for all the others, or one for each"
         )
     check_writable(save)
-    agents = {s: load(s, rules, trust=trust) for s in dict.fromkeys([*sources, advisor])}
+    names = list(dict.fromkeys([*sources, advisor]))
+    players = common.with_statistics(names, vecnormalize, rules, trust)
+    agents = {s: load(player, rules, trust=trust) for s, player in zip(names, players, strict=True)}
     opponents = {other: agents[sources[n % len(sources)]] for n, other in enumerate(others)}
 
     session = Session(rules, seat, opponents, agents[advisor], seed)
     say(f"{common.rules_text(rules)}, seed {seed}; you are in seat {seat}", bold=True)
     say("Type a move, a for advice, ? for help or q to quit.\n")
     try:
-        session.run()
+        with exiting_on_termination():
+            session.run()
     finally:
         if save:
             save_replay(save, session.state, session.players)

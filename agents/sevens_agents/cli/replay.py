@@ -12,6 +12,7 @@ from sevens_agents.files import check_writable
 
 
 def command(
+    context: typer.Context,
     file: Annotated[Path, typer.Argument(help="A replay from `sevens play` or `sevens evaluate`.")],
     seat: Annotated[
         int | None,
@@ -42,6 +43,7 @@ def command(
             write_gif(gif, state, spectator, frame_ms, advance)
         say(f"Wrote {gif}.")
         return
+    common.note_unused(context, ["frame_ms"], "it is for --gif")
     unfinished = ", unfinished" * (state.actor != OVER)
     say(f"{common.rules_text(state.rules)}, {moves:,} moves{unfinished}", bold=True)
     scenes = (scene for _, scene in scenes_of(state, spectator))

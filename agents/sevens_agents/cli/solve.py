@@ -27,12 +27,13 @@ def command(
     check_writable(save)
     with common.share_bar("solving") as report:
         solution: Solution = solver_module(rules, "solving").solve(rules, report)
-    if json:
-        about = {"format_version": FORMAT_VERSION, "game": rules.name, "options": rules.to_dict()}
-        write_json(json, about | solution.figures)
-    if save:
-        solution.agent.save(save)
-    # After the files, which a reader that closes the pipe early must not cost.
-    for chart in solution.charts:
-        common.print_table(*chart)
-        print()
+    about = {"format_version": FORMAT_VERSION, "game": rules.name, "options": rules.to_dict()}
+    try:
+        if json:
+            write_json(json, about | solution.figures)
+        if save:
+            solution.agent.save(save)
+    finally:  # the figures are shown even if the disk is full
+        for chart in solution.charts:
+            common.print_table(*chart)
+            print()

@@ -30,6 +30,7 @@ def command(
     max_moves: MaxMovesOption = None,
     correct_luck: LuckOption = None,
     trust: common.TrustOption = False,
+    vecnormalize: common.VecNormalizeOption = None,
 ) -> None:
     """Play a round robin on the same deals, and write ratings and a report."""
     from sevens_agents.evaluation.outputs import check_unused, unused
@@ -39,9 +40,10 @@ def command(
     rules = common.choose_rules(game, assignments, agents)
     folder = out.expanduser() if out else unused(Path("tournament"))
     check_unused(folder / name for name in FILES)
+    players = common.with_statistics(agents, vecnormalize, rules, trust)
     with common.progress_bar("playing", games_in_all(len(agents), rules, games)) as advance:
         played = tournament(
-            agents,
+            players,
             rules,
             games=games,
             seed=seed,
@@ -51,8 +53,11 @@ def command(
             trust=trust,
             progress=advance,
         )
-    _print(played)
-    print(f"\nwrote {', '.join(map(common.plain, save_tournament(played, folder)))}")
+    try:
+        written = save_tournament(played, folder)
+    finally:  # the figures are shown even if the disk is full
+        _print(played)
+    print(f"\nwrote {', '.join(map(common.plain, written))}")
 
 
 def _print(played: "Tournament") -> None:

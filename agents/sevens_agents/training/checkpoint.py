@@ -1,5 +1,7 @@
 """All that a run needs to go on, in one file with no pickles."""
 
+import contextlib
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -53,17 +55,34 @@ def save_checkpoint(path: Path, learner: Learner, standing: Standing) -> None:
 
 def load_checkpoint(path: Path, learner: Learner) -> Standing:
     """Put a new learner where the checkpoint's stood."""
-    header, tensors = read_tensors(path, "checkpoint", FORMAT_VERSION)
+    with _opening(path) as (header, tensors):
+        _restore(header, tensors, learner)
+        return _standing(header, tensors, learner.config.rules)
+
+
+def read_standing(path: Path, rules: Rules) -> Standing:
+    with _opening(path) as (header, tensors):
+        return _standing(header, tensors, rules)
+
+
+@contextlib.contextmanager
+def _opening(path: Path) -> Iterator[tuple[dict[str, Any], Tensors]]:
+    contents = read_tensors(path, "checkpoint", FORMAT_VERSION)
     try:
-        return _restore(header, tensors, learner)
+        yield contents
     except (KeyError, ValueError, TypeError, RuntimeError) as error:
         raise SevensError(
             f"the checkpoint {path} is damaged, or is another run's ({error}): restore it from "
-            "a copy, or remove it to start again"
+            "a copy, or start again with another --out"
         ) from None
 
 
-def _restore(header: dict[str, Any], tensors: Tensors, learner: Learner) -> Standing:
+def _standing(header: dict[str, Any], tensors: Tensors, rules: Rules) -> Standing:
+    best = _agents(header, tensors, rules).get("best")
+    return Standing(float(header["seconds"]), list(header["history"]), best)
+
+
+def _restore(header: dict[str, Any], tensors: Tensors, learner: Learner) -> None:
     policy, league = learner.model.policy, learner.league
     learner.model.num_timesteps = int(header["step"])
     policy.load_state_dict(_as_torch(_within("policy", tensors)))
@@ -73,15 +92,13 @@ def _restore(header: dict[str, Any], tensors: Tensors, learner: Learner) -> Stan
             optimizer["state"][index] = _as_torch(moments)
     policy.optimizer.load_state_dict(optimizer)
 
-    agents = _agents(header, tensors, learner.config.rules)
-    best = agents.pop("best", None)
     if league:
-        league.snapshots = list(agents.values())
+        agents = _agents(header, tensors, learner.config.rules)
+        league.snapshots = [agent for name, agent in agents.items() if name != "best"]
         league.results, league.odds = tensors["league/results"].copy(), tensors["league/odds"]
         learner.seat_league()
     learner.table.restore(_within("games", tensors))
     learner.show_games(learner.env.resume())
-    return Standing(float(header["seconds"]), list(header["history"]), best)
 
 
 def _agents(header: dict[str, Any], tensors: Tensors, rules: Rules) -> dict[str, NetworkAgent]:

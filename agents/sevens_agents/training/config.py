@@ -25,6 +25,7 @@ from sevens.validation import (
 )
 from sevens_agents.files import check_version
 from sevens_agents.loading import runs_code
+from sevens_agents.training.sb3_keys import SB3_KEYS
 from sevens_agents.yaml_input import parse_assignments, read_yaml
 
 FORMAT_VERSION = 1
@@ -65,6 +66,8 @@ class WarmStart(Settings):
 
 
 class Ppo(Settings):
+    foreign_keys = SB3_KEYS
+
     batch_size: Whole = Field(1024, ge=2, le=2**20, description="decisions in a gradient step")
     epochs: Whole = Field(2, ge=1, le=100, description="passes over each rollout")
     gae_lambda: Share = Field(0.6, description="GAE's λ")
@@ -75,6 +78,8 @@ class Ppo(Settings):
 
 
 class Dqn(Settings):
+    foreign_keys = SB3_KEYS
+
     batch_size: Whole = Field(512, ge=2, le=2**20, description="transitions in a gradient step")
     buffer_size: Whole = Field(200_000, ge=1, le=10**8, description="transitions kept for replay")
     replay_ratio: Real = Field(2.0, gt=0, le=1000, description="transitions replayed for each new")
@@ -103,6 +108,8 @@ class League(Settings):
 
 
 class Checks(Settings):
+    foreign_keys = SB3_KEYS
+
     against: Names = Field(
         (), description="whose mean score picks the best agent; by default `opponents`"
     )
@@ -111,6 +118,8 @@ class Checks(Settings):
 
 
 class Config(Settings):
+    foreign_keys = SB3_KEYS
+
     format_version: Whole = Field(FORMAT_VERSION, description="this file's format")
     game: Annotated[str, BeforeValidator(canonical_name)] = Field(description="the game's name")
     options: dict[str, Any] = Field(
@@ -144,7 +153,8 @@ class Config(Settings):
         description="`cpu`, `cuda`, `cuda:N` or `auto`",
     )
     threads: Annotated[Annotated[Whole, Field(ge=1, le=256)] | None, OR_NONE] = Field(
-        None, description="torch's CPU threads; by default one for each core, up to 4"
+        None,
+        description="CPU threads; by default `OMP_NUM_THREADS`, or else the cores (torch: up to 4)",
     )
     warm_start: WarmStart = WarmStart.model_validate({})
     ppo: Ppo = Ppo.model_validate({})
@@ -155,6 +165,11 @@ class Config(Settings):
     @property
     def rules(self) -> Rules:
         return Rules(self.game, **self.options)
+
+    @property
+    def warm_steps(self) -> int:
+        """DQN has none: its outputs are values, which a teacher's moves do not give."""
+        return 0 if self.algorithm == "dqn" else min(self.warm_start.steps, self.steps // 2)
 
     @field_validator("options", mode="before")
     @classmethod
@@ -188,6 +203,28 @@ class Config(Settings):
         ours, theirs = (dict(_flatten(c.model_dump(mode="json"), "")) for c in (self, other))
         pairs = {key: (ours.get(key), theirs.get(key)) for key in ours | theirs}
         return {key: pair for key, pair in pairs.items() if pair[0] != pair[1]}
+
+    def notes(self) -> Iterator[str]:
+        """What is set here, and will not take effect."""
+        dqn = self.algorithm == "dqn"
+        if dqn and self.warm_start.steps:
+            yield (
+                "dqn has no warm start, so it learns from nothing where ppo would first imitate "
+                f"{self.warm_start.teacher}: to compare them, set warm_start.steps=0 for both"
+            )
+        elif self.warm_steps < self.warm_start.steps:
+            yield f"warm_start.steps is cut to {self.warm_steps:,}, which is half of steps"
+        unused = {
+            "ppo" if dqn else "dqn": f"algorithm is {self.algorithm}",
+            "temperature": dqn and "dqn always makes its best move",
+            "warm_start": not self.warm_start.steps and "warm_start.steps is 0",
+            "league": not self.self_play and "self_play is off",
+        }
+        changed = self.differences(Config.model_validate({"game": self.game}))
+        for section, cause in unused.items():
+            keys = [key for key in changed if key.partition(".")[0] == section]
+            if cause and keys:
+                yield f"{', '.join(keys)} will have no effect, as {cause}"
 
     def agent_names(self) -> set[str]:
         return {

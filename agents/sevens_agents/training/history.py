@@ -2,12 +2,15 @@
 
 import csv
 import io
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from sevens_agents.files import write_file
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from torch.utils.tensorboard import SummaryWriter
+
+from sevens.errors import SevensError
+from sevens_agents.files import reason, write_file
 
 # One evaluation: step, seconds, score, `training` (figures by name) and `results`
 # (opponent, mean, low and high for each opponent).
@@ -31,32 +34,44 @@ def write_csv(path: Path, history: Sequence[Entry]) -> None:
 
 
 class EventLog:
-    """One TensorBoard file. It starts afresh, so a resumed run shows no step twice."""
+    """TensorBoard's files. A resumed run only adds to them, as a TensorBoard may be reading."""
 
-    def __init__(self, folder: Path) -> None:
-        self._path = folder / f"events.out.tfevents.{time.time_ns()}.sevens"
-        self._written = 0
+    def __init__(self, folder: Path, step: int) -> None:
+        """`step` is where the run goes on from."""
+        self._folder = folder
+        self._writer: SummaryWriter | None = None
+        logged = _logged_points(folder)
+        self._logged = {point for point in logged if point[1] <= step}
+        # Points lie beyond the checkpoint only if an older one was put back.
+        self._purge_from = step + 1 if self._logged != logged else None
 
     def extend(self, history: Sequence[Entry]) -> None:
-        from tensorboard.compat.proto.event_pb2 import Event
-        from tensorboard.compat.proto.summary_pb2 import Summary
-        from tensorboard.summary.writer.record_writer import RecordWriter
+        try:
+            for entry in history:
+                for tag, value in scalars(entry).items():
+                    self._add(tag, value, entry["step"], entry["time"])
+            if self._writer:
+                self._writer.flush()
+        except OSError as error:
+            self._writer = None  # closing it would raise again
+            raise SevensError(f"cannot write {self._folder}: {reason(error)}") from None
 
-        events = []
-        if not self._path.exists():
-            self._path.parent.mkdir(exist_ok=True)
-            for old in self._path.parent.glob("events.out.tfevents.*.sevens"):
-                old.unlink()
-            events.append(Event(wall_time=time.time(), file_version="brain.Event:2"))
-        for entry in history[self._written :]:
-            values = [Summary.Value(tag=k, simple_value=v) for k, v in scalars(entry).items()]
-            events.append(
-                Event(wall_time=entry["time"], step=entry["step"], summary=Summary(value=values))
-            )
-        with self._path.open("ab") as file:
-            for event in events:
-                RecordWriter(file).write(event.SerializeToString())
-        self._written = len(history)
+    def _add(self, tag: str, value: float, step: int, time: float) -> None:
+        if (tag, step) not in self._logged:
+            self._writer = self._writer or SummaryWriter(self._folder, purge_step=self._purge_from)
+            self._writer.add_scalar(tag, value, step, time)
+            self._logged.add((tag, step))
+
+    def close(self) -> None:
+        if self._writer:
+            self._writer.close()
+
+
+def _logged_points(folder: Path) -> set[tuple[str, int]]:
+    if not folder.is_dir():
+        return set()
+    events = EventAccumulator(str(folder), size_guidance={"scalars": 0}).Reload()  # 0 keeps all
+    return {(tag, each.step) for tag in events.Tags()["scalars"] for each in events.Scalars(tag)}
 
 
 def draw_curve(path: Path, history: Sequence[Entry], title: str, unit: str) -> None:

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import torch
 from stable_baselines3 import DQN
 from stable_baselines3.common.utils import set_random_seed
 from threadpoolctl import ThreadpoolController
 
-from sevens.engine.cores import available_cores
+from sevens.engine.cores import available_cores, threads_asked_for
 from sevens.vector_env import SevensVectorEnv, table_of
 from sevens_agents.agent import Agent
 from sevens_agents.loading import load
 from sevens_agents.network import NetworkAgent
+from sevens_agents.threads import torch_threads
 from sevens_agents.training.algorithms import export_agent, make_model, schedule
 from sevens_agents.training.config import Config
 from sevens_agents.training.env import TrainingEnv
@@ -44,7 +44,8 @@ class Learner:
     def __init__(self, config: Config, opponents: Sequence[Agent] | None = None) -> None:
         """`opponents` stand in for the config's."""
         self.config = config
-        torch.set_num_threads(config.threads or min(available_cores(), DEFAULT_THREADS))
+        asked = config.threads or threads_asked_for()
+        self._threads = asked or min(available_cores(), DEFAULT_THREADS)
         self._thread_pools = ThreadpoolController()
         names = config.opponents + config.league.members * config.self_play
         opponents = opponents or load_agents(list(dict.fromkeys(names)), config)
@@ -54,11 +55,10 @@ class Learner:
         )
         self.env, self.table = TrainingEnv(envs, config.remove_luck), table_of(envs)
         set_random_seed(derived_seed(config.seed, ROLLOUTS) % 2**32)
-        self.model = make_model(config, self.env)
+        with torch_threads(self._threads):
+            self.model = make_model(config, self.env)
 
-        self.warm_steps = min(config.warm_start.steps, config.steps // 2)
-        if isinstance(self.model, DQN):
-            self.warm_steps = 0  # its outputs are values, which a teacher's moves do not give
+        self.warm_steps = config.warm_steps
         self._teacher = (
             load_agents([config.warm_start.teacher], config)[0] if self.warm_steps else None
         )
@@ -94,7 +94,7 @@ class Learner:
     def advance(self) -> dict[str, float]:
         """Play one rollout and learn from it. Returns figures for the log."""
         # Opponents' networks run on NumPy, whose idle threads would spin on torch's cores.
-        with self._thread_pools.limit(limits=1, user_api="blas"):
+        with torch_threads(self._threads), self._thread_pools.limit(limits=1, user_api="blas"):
             return self._advance()
 
     def _advance(self) -> dict[str, float]:

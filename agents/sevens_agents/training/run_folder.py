@@ -12,7 +12,9 @@ import filelock
 
 import sevens
 from sevens.errors import SevensError, brief
+from sevens_agents.agent_files import FORMAT_VERSION as AGENT_VERSION
 from sevens_agents.files import PARTIAL, check_version, read_text, reason, write_file, write_json
+from sevens_agents.tensor_files import read_tensors
 
 if TYPE_CHECKING:
     from sevens_agents.training.config import Config
@@ -47,6 +49,20 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
+def steps_of(path: Path) -> int | None:
+    """How long the agent in this file was trained; None if there is none, or it is damaged."""
+    try:
+        return int(read_tensors(path, "agent", AGENT_VERSION)[0]["details"]["training"]["steps"])
+    except (SevensError, KeyError):
+        return None
+
+
+def is_finished(folder: Path, config: "Config") -> bool:
+    """The last agent is the last file that a run writes."""
+    last, best = steps_of(folder / LAST_AGENT), steps_of(folder / BEST_AGENT)
+    return best is not None and (last or 0) >= config.steps
+
+
 def check_usable(folder: Path, config: "Config", resume: bool) -> None:
     """Raise unless the folder is new or empty, or is this config's run and is to be resumed."""
     if folder.exists() and not folder.is_dir():
@@ -66,6 +82,12 @@ def check_usable(folder: Path, config: "Config", resume: bool) -> None:
             raise SevensError(
                 f"cannot resume {folder} with a changed config: {'; '.join(changes[:10])}. "
                 f"Resume from {folder / CONFIG}, or choose another --out"
+            )
+        has_agents = (folder / BEST_AGENT).exists() or (folder / LAST_AGENT).exists()
+        if has_agents and not (folder / CHECKPOINT).exists() and not is_finished(folder, config):
+            raise SevensError(
+                f"{folder} has lost its {CHECKPOINT}, and starting again would replace its agents: "
+                "restore it from a copy, or choose another --out"
             )
     elif any(path.name != LOCK and path.suffix != PARTIAL for path in folder.glob("*")):
         raise SevensError(f"{folder} is not empty and holds no run: choose another --out")

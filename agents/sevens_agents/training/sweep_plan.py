@@ -6,6 +6,7 @@ import itertools
 import json
 import math
 import re
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -71,10 +72,27 @@ def plan_sweep(
         if (folder := _folder_name(base, config)) in settings:
             raise SevensError(f"--grid: {settings[folder]} and {setting} are the same; keep one")
         settings[folder] = setting
+        _check_device(config.device)
         for seed in range(base.seed, base.seed + seeds):
             seeded = config.model_copy(update={"seed": seed, "threads": config.threads or 1})
             runs.append(Run(setting, f"runs/{folder}/seed-{seed}", seeded))
+    # A worker's own warnings never reach the user.
+    for note in dict.fromkeys(note for run in runs[::seeds] for note in run.config.notes()):
+        warnings.warn(note, stacklevel=2)
     return Plan(runs, base.evaluation.against or base.opponents)
+
+
+def _check_device(device: str) -> None:
+    """Ray shows each run one GPU, which the run then knows as cuda:0."""
+    number = device.partition(":")[2]
+    advice = (
+        f"Ray gives each run any free GPU, so device cannot pick {device}: set device to cuda, "
+        f"and choose the GPUs with CUDA_VISIBLE_DEVICES={number}"
+    )
+    if number and int(number):
+        raise SevensError(advice)
+    if number:
+        warnings.warn(advice, stacklevel=3)
 
 
 def _read_grid(grid: Iterable[str], fixed: set[str]) -> dict[str, list[str]]:

@@ -1,24 +1,30 @@
 """A training run, from top to bottom."""
 
 import contextlib
-import signal
-import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from sevens.errors import SevensError
 from sevens.rules import engine_of
 from sevens_agents.agent import Agent
 from sevens_agents.evaluation.scoring import score
-from sevens_agents.files import reason
+from sevens_agents.network import NetworkAgent
+from sevens_agents.signals import noting_signals
+from sevens_agents.threads import using_threads
 from sevens_agents.training import run_folder
-from sevens_agents.training.checkpoint import Standing, load_checkpoint, save_checkpoint
+from sevens_agents.training.checkpoint import (
+    Standing,
+    load_checkpoint,
+    read_standing,
+    save_checkpoint,
+)
 from sevens_agents.training.config import Config
 from sevens_agents.training.history import Entry, EventLog, draw_curve, write_csv
 from sevens_agents.training.learner import SELECTION, Learner, crossed, derived_seed, load_agents
 
-SECONDS_BETWEEN_CHECKPOINTS = 30
+SECONDS_BETWEEN_SAVES = 30
 
 
 class Stopped(Exception):  # noqa: N818 - it is a request, not an error
@@ -39,48 +45,98 @@ def train(
 ) -> Standing:
     """Train into a run folder. With `resume`, go on from its checkpoint, if it has one."""
     run_folder.check_usable(out, config, resume)
-    started = time.monotonic()
-    learner = Learner(config)
-    judges = load_agents(config.evaluation.against or config.opponents, config)
+    checkpoint = out / run_folder.CHECKPOINT
+    if run_folder.is_finished(out, config):
+        standing = read_standing(checkpoint, config.rules) if checkpoint.exists() else Standing()
+        say(f"{out} is finished, and is left as it is.")
+        progress(config.steps)
+        return standing
 
-    with run_folder.claim(out, config, resume), _noting_signals() as signals:
-        standing, events = Standing(), EventLog(out / run_folder.EVENTS)
+    for note in config.notes():
+        warnings.warn(note, stacklevel=2)
+    with using_threads(config.threads):
+        return _start(config, out, resume, progress, say)
+
+
+def _start(
+    config: Config,
+    out: Path,
+    resume: bool,
+    progress: Callable[[int], object],
+    say: Callable[[str], object],
+) -> Standing:
+    started = time.monotonic()
+    learner, standing = Learner(config), Standing()
+    judges = load_agents(config.evaluation.against or config.opponents, config)
+    with run_folder.claim(out, config, resume):
         if (out / run_folder.CHECKPOINT).exists():
             standing = load_checkpoint(out / run_folder.CHECKPOINT, learner)
             say(f"Resuming from step {learner.step:,}.")
             progress(learner.step)
-            _publish(out, learner, standing, events)
         elif resume:
             say(f"{out} has no checkpoint yet, so this starts from step 0.")
-        started -= standing.seconds
-        saved = drawn = time.monotonic()
-
-        while not learner.finished and not signals:
-            before = learner.step
-            figures = learner.advance()
-            progress(learner.step - before)
-            standing.seconds = time.monotonic() - started
-            evaluating = (
-                learner.finished
-                or before < learner.warm_steps <= learner.step
-                or crossed(before, learner.step, config.evaluation.every)
-            )
-            if evaluating:
-                say(_describe(_evaluate(learner, judges, standing, figures)))
-            if evaluating or time.monotonic() > saved + SECONDS_BETWEEN_CHECKPOINTS:
-                save_checkpoint(out / run_folder.CHECKPOINT, learner, standing)
-                _publish(out, learner, standing, events)
-                saved = time.monotonic()
-            if evaluating and time.monotonic() > drawn + SECONDS_BETWEEN_CHECKPOINTS:
-                _draw(out, config, standing)
-                drawn = time.monotonic()
-
-        _draw(out, config, standing)
-        if not learner.finished:
-            save_checkpoint(out / run_folder.CHECKPOINT, learner, standing)
-            _publish(out, learner, standing, events)
-            raise Stopped(signals[0], learner.step)
+        with contextlib.closing(EventLog(out / run_folder.EVENTS, learner.step)) as events:
+            run = _Run(out, learner, judges, standing, events)
+            if learner.step:
+                run.publish()  # it may have been killed just after its checkpoint
+            run.go_on(started - standing.seconds, progress, say)
     return standing
+
+
+@dataclass
+class _Run:
+    """A learner, and the folder in which it is kept."""
+
+    out: Path
+    learner: Learner
+    judges: Sequence[Agent]
+    standing: Standing
+    events: EventLog
+    next_drawing: float = field(default_factory=lambda: time.monotonic() + SECONDS_BETWEEN_SAVES)
+
+    def go_on(
+        self, started: float, progress: Callable[[int], object], say: Callable[[str], object]
+    ) -> None:
+        learner, saved = self.learner, time.monotonic()
+        with noting_signals() as signals:
+            while not learner.finished:
+                before = learner.step
+                figures = learner.advance()
+                progress(learner.step - before)
+                self.standing.seconds = time.monotonic() - started
+                evaluating = (
+                    learner.finished
+                    or before < learner.warm_steps <= learner.step
+                    or crossed(before, learner.step, learner.config.evaluation.every)
+                )
+                if evaluating:
+                    say(_describe(_evaluate(learner, self.judges, self.standing, figures)))
+                stopping = bool(signals) and not learner.finished
+                if evaluating or stopping or time.monotonic() > saved + SECONDS_BETWEEN_SAVES:
+                    save_checkpoint(self.out / run_folder.CHECKPOINT, learner, self.standing)
+                    self.publish(drawing=stopping)
+                    saved = time.monotonic()
+                if stopping:
+                    raise Stopped(signals[0], learner.step)
+
+    def publish(self, *, drawing: bool = False) -> None:
+        """Write the files that follow from the checkpoint, and the last agent after all others."""
+        config, history = self.learner.config, self.standing.history
+        last = self.learner.agent("last")
+        self._save(self.standing.best or last, run_folder.BEST_AGENT)
+        write_csv(self.out / run_folder.PROGRESS, history)
+        self.events.extend(history)
+        if history and (drawing or self.learner.finished or time.monotonic() > self.next_drawing):
+            title = f"{config.game}, {config.algorithm}, seed {config.seed}"
+            unit = engine_of(config.rules).game.RETURN_UNIT
+            draw_curve(self.out / run_folder.CURVE, history, title, unit)
+            self.next_drawing = time.monotonic() + SECONDS_BETWEEN_SAVES
+        self._save(last, run_folder.LAST_AGENT)
+
+    def _save(self, agent: NetworkAgent, name: str) -> None:
+        # A sound file of this agent is kept: a checkpoint of 0.1.0 has no checksum to vouch for it.
+        if run_folder.steps_of(self.out / name) != agent.training["steps"]:
+            agent.save(self.out / name)
 
 
 def _evaluate(
@@ -119,45 +175,3 @@ def _evaluate(
 def _describe(entry: Entry) -> str:
     scores = (f"{result['mean']:+.3f} against {result['opponent']}" for result in entry["results"])
     return f"step {entry['step']:>11,}  {entry['seconds']:6.0f} s  {', '.join(scores)}"
-
-
-def _publish(out: Path, learner: Learner, standing: Standing, events: EventLog) -> None:
-    """Write the files that follow from the checkpoint."""
-    last = learner.agent("last")
-    last.save(out / run_folder.LAST_AGENT)
-    (standing.best or last).save(out / run_folder.BEST_AGENT)
-    write_csv(out / run_folder.PROGRESS, standing.history)
-    try:
-        events.extend(standing.history)
-    except OSError as error:
-        raise SevensError(f"cannot write {out / run_folder.EVENTS}: {reason(error)}") from None
-
-
-def _draw(out: Path, config: Config, standing: Standing) -> None:
-    if standing.history:
-        title = f"{config.game}, {config.algorithm}, seed {config.seed}"
-        unit = engine_of(config.rules).game.RETURN_UNIT
-        draw_curve(out / run_folder.CURVE, standing.history, title, unit)
-
-
-@contextlib.contextmanager
-def _noting_signals() -> Iterator[list[int]]:
-    """Let the rollout under way finish after Ctrl-C or SIGTERM. A second signal acts at once."""
-    received: list[int] = []
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    usual = {n: signal.getsignal(n) for n in (signal.SIGINT, signal.SIGTERM) if on_main_thread}
-
-    def restore() -> None:
-        for number, handler in usual.items():
-            signal.signal(number, handler or signal.SIG_DFL)
-
-    def note(number: int, frame: object) -> None:
-        received.append(number)
-        restore()
-
-    for number in usual:
-        signal.signal(number, note)
-    try:
-        yield received
-    finally:
-        restore()

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 import typer
 
 from sevens.games import Remark
+from sevens_agents.cli import output
 from sevens_agents.cli.common import plain
 
 
@@ -28,7 +29,7 @@ def is_interactive() -> bool:
 
 def ask(prompt: str) -> str:
     """A line in lower case with single spaces. The end of input raises `EOFError`."""
-    if sys.stdin is None:
+    if sys.stdin is None or output.is_closed():
         raise EOFError
     if is_interactive():
         with contextlib.suppress(ImportError):
