@@ -1,14 +1,19 @@
 # Each target makes the virtual environment that it needs, from the versions in requirements/.
 PYTHON ?= python3
 RUNS ?= runs
+QUICK_TESTS = tests/games tests/playthroughs tests/release
 
-.PHONY: quickstart test test-suite test-bounds lint test-heavy bench leaderboard
+.PHONY: quickstart check test test-suite test-bounds lint docs test-heavy bench leaderboard
 
 quickstart: .venv/installed
 	.venv/bin/sevens train luckless-seven --out $(RUNS)/luckless-seven --resume
 	.venv/bin/sevens train seven-and-a-half --out $(RUNS)/seven-and-a-half --resume
 	.venv/bin/sevens evaluate $(RUNS)/luckless-seven
 	.venv/bin/sevens evaluate $(RUNS)/seven-and-a-half
+
+# The rules, the envs and the release's pins: under two minutes once the kernels are compiled.
+check: lint
+	.venv/bin/pytest -q -n 2 --dist worksteal $(QUICK_TESTS)
 
 test: .venv/installed-test
 	$(MAKE) -j 2 test-suite test-bounds
@@ -20,9 +25,13 @@ lint: .venv/installed-test
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+docs: .venv/installed-test
+	.venv/bin/mkdocs build --strict
 
 # On one core: most of it is compiling, which a second worker would only repeat.
-test-bounds: lint
+test-bounds: lint docs
 	NUMBA_BOUNDSCHECK=1 .venv/bin/pytest -q tests/games
 
 # RLlib pins the oldest Gymnasium that we support, so this also runs the envs' tests on that.
@@ -42,12 +51,13 @@ leaderboard: .venv/installed
 	touch $@
 
 .venv/installed-test: .venv/installed
-	.venv/bin/pip install -q -c requirements/pins.txt -e ".[dev,pettingzoo,open-spiel,minari]"
-	.venv/bin/python -c "import minari, moviepy, pettingzoo, pyspiel"  # or their tests would skip
+	.venv/bin/pip install -q -c requirements/pins.txt -e ".[dev,pettingzoo,open-spiel,minari]" \
+		-e examples/poker
+	.venv/bin/python -c "import minari, moviepy, pettingzoo, pyspiel, sevens_poker"  # or their tests would skip
 	touch $@
 
 .venv/installed-bench: .venv/installed
-	.venv/bin/pip install -q -c requirements/pins.txt -e ".[bench]"
+	.venv/bin/pip install -q -c requirements/pins.txt -e ".[bench]" -e examples/poker
 	touch $@
 
 .venv-heavy/installed: pyproject.toml requirements/pins-heavy.txt

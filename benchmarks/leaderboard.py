@@ -18,9 +18,9 @@ import numpy as np
 
 import sevens
 import sevens_agents
-from sevens.games import GAMES
-from sevens_agents.evaluation.exploit import trained_exploitability
-from sevens_agents.files import write_json
+from sevens.games import BUILT_IN
+from sevens_agents.exploitability.exploit import trained_exploitability
+from sevens_agents.storage.files import write_json
 from sevens_agents.training.config import load_config
 from sevens_agents.training.trainer import train
 
@@ -31,7 +31,7 @@ YARDSTICKS = ("random", "threshold", "heuristic", "expert")
 AGENTS = ("champion", "expert", "quickstart", "heuristic", "threshold", "random")
 IDS = {
     env_id: ("-".join([game, *options.values()]), sevens.Rules(game, **options))
-    for game, ids in GAMES.items()
+    for game, ids in BUILT_IN.items()
     for env_id, options in ids.items()
 }
 

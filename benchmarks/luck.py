@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from statistics import fmean
 
 from sevens import Rules
-from sevens.games import GAMES
+from sevens.games import BUILT_IN
 from sevens_agents import evaluate
 from sevens_agents.cli.common import print_table
 from sevens_agents.loading import rules_of
@@ -59,7 +59,7 @@ def main() -> None:
     parser.add_argument("--agent", action="append", default=[], help="to play against heuristic")
     parser.add_argument("--runs", type=int, default=400)
     arguments = parser.parse_args()
-    for rules in map(Rules, GAMES):
+    for rules in map(Rules, BUILT_IN):
         if arguments.measure == "gains":
             own = [(name, "heuristic") for name in arguments.agent if rules_of(name) == rules]
             header = ["match", "raw", "corrected", "pairing alone", "per game", "per second"]

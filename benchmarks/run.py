@@ -9,10 +9,12 @@ import stepping
 import training
 
 PARTS = {
+    "leduc": stepping.leduc,
     "batch": stepping.batches,
     "single": stepping.singles,
     "scale": stepping.scale,
     "evaluation": commands.evaluation,
+    "first-run": commands.first_run,
     "training": training.training,
 }
 PACKAGES = "numba numpy gymnasium pgx jax envpool torch stable-baselines3".split()

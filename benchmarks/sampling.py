@@ -6,7 +6,7 @@ import numba
 import numpy as np
 from numba import uint64
 
-from sevens.engine.streams import below, branch
+from sevens.engine.streams import below, branch, draw_from
 
 EACH_BYTE, HIGH_BITS = uint64(0x0101010101010101), uint64(0x8080808080808080)
 NTH_SET_BIT = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="stable").astype("u1")
@@ -14,8 +14,25 @@ NTH_SET_BIT = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="sta
 
 def random_legal(masks, key):
     """`key` seeds the draws."""
+    if masks.shape[1] < 8:
+        return narrow_sampler(masks.shape[1])(masks, key)
     word_at_byte = np.ndarray(masks.size - 7, "<u8", masks, strides=1)
     return sampler(masks.shape[1])(word_at_byte, len(masks), key)
+
+
+@functools.cache
+def narrow_sampler(width):
+    @numba.njit
+    def sample(masks, key):
+        actions = np.empty(len(masks), np.int64)
+        for game in range(len(masks)):
+            legal = 0
+            for action in range(width):
+                legal += masks[game, action]
+            actions[game] = draw_from(masks[game], width, legal, branch(key, game))
+        return actions
+
+    return sample
 
 
 @functools.cache

@@ -13,11 +13,11 @@ import numpy as np
 
 import sevens
 import sevens_agents
-from sevens.rules import Rules
-from sevens_agents.network import NetworkAgent
-from sevens_agents.solvers.luckless_seven.best_response import best_response_values
-from sevens_agents.solvers.luckless_seven.expert import Expert, make_expert
-from sevens_agents.solvers.luckless_seven.solving import solve
+from sevens.core.rules import Rules
+from sevens_agents.games.luckless_seven.expert.agent import Expert, make_expert
+from sevens_agents.games.luckless_seven.solver.best_response import best_response_values
+from sevens_agents.games.luckless_seven.solver.solving import solve
+from sevens_agents.policies.network import NetworkAgent
 
 GAME = "luckless-seven"
 SCRIPTS = Path(__file__).parents[1] / "tests" / "scripts" / "luckless_seven.py"

@@ -12,10 +12,10 @@ import numpy as np
 
 import sevens
 import sevens_agents
-from sevens.rules import Rules
-from sevens_agents.solvers.seven_and_a_half.best_response import best_response_values
-from sevens_agents.solvers.seven_and_a_half.expert import Expert
-from sevens_agents.solvers.seven_and_a_half.solving import solve as solve_duel
+from sevens.core.rules import Rules
+from sevens_agents.games.seven_and_a_half.expert.agent import Expert
+from sevens_agents.games.seven_and_a_half.solver.best_response import best_response_values
+from sevens_agents.games.seven_and_a_half.solver.solving import solve as solve_duel
 
 RULES = Rules("seven-and-a-half")
 DUEL = RULES.replace(seats=2, max_duels=1)

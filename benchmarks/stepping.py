@@ -9,15 +9,15 @@ from collections.abc import Callable
 import gymnasium
 import numpy as np
 
-import sevens  # noqa: F401 - registers the ids
+import sevens
 from sampling import random_legal
 from timing import Spread, in_turns, print_table, rate, ratio
 
 BATCH = 4096
-IDS = ("sevens/LucklessSeven-v0", "sevens/SevenAndAHalf-v0")
+IDS = [next(iter(ids)) for ids in sevens.games.BUILT_IN.values()]
 STEPS_PER_CALL = 10
 RUNS = 15  # short runs differ by a third on a shared host
-# For each id, a change that barely alters play, but forgoes the kernels compiled for its own rules.
+# For the first two ids, a change that barely alters play, but forgoes the kernels compiled for its own rules.
 OTHER_OPTIONS = {"side_deck_size": 13, "chips": 201}
 
 
@@ -35,6 +35,20 @@ def our_batch(env_id: str, size: int, **arguments: object) -> Callable[[], int]:
             _, _, terminated, truncated, info = envs.step(actions)
             ended = np.count_nonzero(terminated | truncated)
         assert not info["illegal_action"].any()
+        return decisions
+
+    return work
+
+
+def our_leduc() -> Callable[[], int]:
+    games, keys = sevens.new_batch("leduc-poker", BATCH, seed=0, log_moves=False), itertools.count()
+
+    def work() -> int:
+        decisions = 0
+        for _ in range(STEPS_PER_CALL):
+            decisions += BATCH - np.count_nonzero(games.terminated)
+            step = games.step(random_legal(games.mask, next(keys)))
+        assert not step.illegal_action.any()
         return decisions
 
     return work
@@ -111,9 +125,13 @@ def compare(ours: dict, peers: dict, unit: float, unit_name: str) -> None:
     print_table(["env", f"{unit_name} steps a second", f"times {fastest}"], rows)
 
 
+def leduc() -> None:
+    compare({"leduc-poker": our_leduc()}, {"Pgx Leduc": pgx_leduc()}, 1e6, "million")
+
+
 def batches() -> None:
     ours = {env_id: our_batch(env_id, BATCH) for env_id in IDS}
-    for env_id, (name, value) in zip(IDS, OTHER_OPTIONS.items(), strict=True):
+    for env_id, (name, value) in zip(IDS, OTHER_OPTIONS.items(), strict=False):
         ours[f"{env_id}, {name}={value}"] = our_batch(env_id, BATCH, **{name: value})
     peers = {"Pgx Leduc": pgx_leduc(), "EnvPool Blackjack": envpool_blackjack()}
     compare(ours, peers, 1e6, "million")

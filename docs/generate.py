@@ -18,14 +18,14 @@ import numpy as np
 import yaml
 
 import sevens
-from sevens.games import GAMES
-from sevens.rules import engine_of
+from sevens.core.rules import engine_of
+from sevens.games import BUILT_IN, GAMES
 from sevens_agents.training.config import Config
 
 ROOT = Path(__file__).resolve().parent.parent
 BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 OPPONENTS = ["random", "threshold", "heuristic"]
-PAGES = (*GAMES, "training")
+PAGES = (*BUILT_IN, "training")
 NO_DEFAULT = ("game", "options")
 WIDE_GAMES, WIDE_STEPS = 64, 150
 
@@ -86,7 +86,7 @@ def options_table(game: str) -> str:
 def observation_table(game: str) -> str:
     variants = list(rules_by_id(game).values())
     engine, rows = engine_of(variants[0]), []
-    for field in engine.game.observation_fields(engine.options):
+    for field in engine.spec.observation:
         places = [rules.observation_fields.get(field.name) for rules in variants]
         spans = [span(place.start, place.stop) if place else "-" for place in places]
         rows.append((f"`{field.name}`", *spans, field.meaning))
@@ -95,7 +95,7 @@ def observation_table(game: str) -> str:
 
 def actions_table(game: str) -> str:
     rules = max(rules_by_id(game).values(), key=lambda rules: len(rules.actions))
-    meanings, rows = engine_of(rules).game.action_meanings(rules.options), []
+    meanings, rows = engine_of(rules).notation.meanings, []
     for verb, group in itertools.groupby(rules.actions, lambda action: action.split()[0]):
         names = list(group)
         first = rules.actions.index(names[0])
@@ -212,7 +212,7 @@ def playthrough_path(env_id: str) -> Path:
 
 def main() -> None:
     texts = {
-        playthrough_path(env_id): playthrough(env_id) for ids in GAMES.values() for env_id in ids
+        playthrough_path(env_id): playthrough(env_id) for ids in BUILT_IN.values() for env_id in ids
     }
     for name in PAGES:
         texts[page_path(name)] = page(name, page_path(name).read_text(encoding="utf-8"))

@@ -7,13 +7,13 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sevens_agents.agent import Agent
     from sevens_agents.evaluation.scoring import evaluate
     from sevens_agents.loading import load
+    from sevens_agents.policies.agent import Agent
 
 __all__ = ["Agent", "evaluate", "load"]
 
-_HOMES = {"Agent": "agent", "evaluate": "evaluation.scoring", "load": "loading"}
+_HOMES = {"Agent": "policies.agent", "evaluate": "evaluation.scoring", "load": "loading"}
 
 
 def __getattr__(name: str) -> Any:

@@ -8,17 +8,20 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from sevens.engine.records import BASELINES
+from sevens.core import BASELINES
+from sevens.core.players import as_player, blamed_on
+from sevens.core.registry import load_game
+from sevens.core.rules import Rules
 from sevens.errors import SevensError, brief, suggest
-from sevens.players import as_player, blamed_on
-from sevens.rules import Rules
 from sevens.validation import true_or_false
-from sevens_agents.agent import Agent, BaselineAgent, UserAgent, differing_options
-from sevens_agents.agent_files import StoredAgent, read_agent
-from sevens_agents.solvers import solver_module
+from sevens_agents.games.registry import TOOLKITS, toolkit_of
+from sevens_agents.policies.agent import Agent, BaselineAgent, UserAgent, differing_options
+from sevens_agents.policies.agent_files import StoredAgent, read_agent
+from sevens_agents.policies.network import NetworkAgent
+from sevens_agents.storage.run_files import BEST_AGENT, read_manifest
 
 BUILT_IN = (*BASELINES, "expert", "champion")
-PRETRAINED = Path(__file__).parent / "pretrained"
+_CLASSES = [kit.solver.agent_class for kit in TOOLKITS.values() if kit.solver] + [NetworkAgent]
 
 _CODE = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 
@@ -30,12 +33,14 @@ def load(
     trust: bool = False,
     vecnormalize: Path | str | None = None,
 ) -> Agent:
-    """An agent, checked against `rules`.
+    """An agent, from anything that names or makes one.
 
-    `source` is a built-in name, a run folder, an agent file, `"module:attr"`, a policy
-    `(observations, masks, rng) -> actions` or an object with `choose(state, rng)`.
-    An SB3 `.zip` can run code as it loads, so it needs `trust=True`. `vecnormalize` names the
-    statistics that it was trained under, if they do not lie beside it.
+    Args:
+        source: A built-in name, a run folder, an agent file, `"module:attr"`, a policy
+            `(observations, masks, rng) -> actions` or an object with `choose(state, rng)`.
+        rules: Check that it can play these. `expert` and `champion` need them.
+        trust: Allow an SB3 `.zip`, which can run code as it loads.
+        vecnormalize: The statistics that it was trained under, if they do not lie beside it.
     """
     if rules is not None and not isinstance(rules, Rules):
         raise SevensError(f"rules should be a state's or an env's .rules, not {brief(rules)}")
@@ -67,6 +72,11 @@ def is_archive(source: Any) -> bool:
 
 def is_built_in(name: str) -> bool:
     return name.strip().lower() in BUILT_IN
+
+
+def built_in_agents(game: str) -> list[str]:
+    """The scripted players that a game has, weakest first."""
+    return [*load_game(game).baselines, *["expert"] * bool(toolkit_of(game).expert)]
 
 
 def runs_code(name: str) -> bool:
@@ -103,8 +113,8 @@ def _from_name(source: Any, rules: Rules | None) -> Agent:
             f"{suggest(name, BUILT_IN)} Name Python code as module:attr."
         )
     if path.is_dir():
-        return read_agent(_best_of_run(path), name)
-    return read_agent(path, name)
+        return read_agent(_best_of_run(path), name, _CLASSES)
+    return read_agent(path, name, _CLASSES)
 
 
 def _from_archive(name: str, trust: bool, vecnormalize: Path | str | None) -> Agent:
@@ -113,14 +123,12 @@ def _from_archive(name: str, trust: bool, vecnormalize: Path | str | None) -> Ag
             f"{name} is a Stable-Baselines3 archive, which can run code as it loads: "
             "if you trust its source, pass --trust (trust=True in Python)"
         )
-    from sevens_agents.sb3_archive import ArchiveAgent
+    from sevens_agents.policies.sb3_archive import ArchiveAgent
 
     return ArchiveAgent(Path(name).expanduser(), name, vecnormalize)
 
 
 def _best_of_run(folder: Path) -> Path:
-    from sevens_agents.training.run_folder import BEST_AGENT, read_manifest
-
     if not (folder / BEST_AGENT).is_file():
         raise SevensError(
             f"{folder} holds no {BEST_AGENT}: it is not a run folder, or has saved nothing yet"
@@ -134,16 +142,21 @@ def _built_in(name: str, rules: Rules | None) -> Agent:
         return BaselineAgent(name)
     if rules is None:
         raise SevensError(f"{name} needs to know its game: load('{name}', state.rules)")
-    if name == "expert":
-        expert: Agent = solver_module(rules, "expert").make_expert(rules)
-        return expert
-    return _champion(rules)
+    toolkit = toolkit_of(rules.name)
+    if name == "expert" and toolkit.expert:
+        return toolkit.expert(rules)
+    if name == "champion" and toolkit.champions:
+        return _champion(toolkit.champions, rules)
+    raise SevensError(
+        f"{rules.name} has no {name}. Choose from: {', '.join(built_in_agents(rules.name))}; "
+        f"or train an agent with `sevens train {rules.name} --out DIR`."
+    )
 
 
-def _champion(rules: Rules) -> Agent:
+def _champion(folder: Path, rules: Rules) -> Agent:
     """The shipped champion that was trained on the nearest rules."""
-    paths = sorted(PRETRAINED.glob(f"{rules.name}*.safetensors"))
-    champions = [read_agent(path, "champion") for path in paths]
+    paths = sorted(folder.glob(f"{rules.name}*.safetensors"))
+    champions = [read_agent(path, "champion", _CLASSES) for path in paths]
     return min(champions, key=lambda champion: _distance(champion.rules, rules))
 
 

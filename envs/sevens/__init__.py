@@ -1,4 +1,4 @@
-"""Reinforcement-learning environments for Luckless Seven and Seven and a Half.
+"""Reinforcement-learning environments for card games with hidden information.
 
 Importing this registers the ids with Gymnasium, and with PettingZoo if it is installed.
 Numba loads with the first game.
@@ -7,17 +7,16 @@ Numba loads with the first game.
 import importlib
 from typing import TYPE_CHECKING, Any
 
-import gymnasium
-
+from sevens import games  # noqa: F401 - it registers ours
+from sevens.core.registry import register_game, register_installed_games
 from sevens.engine.records import CHANCE, OVER
 from sevens.errors import SevensError
-from sevens.games import GAMES
 
 if TYPE_CHECKING:
     from sevens.adapters import open_spiel_game, pettingzoo_env, rllib_env, sb3_vec_env, torchrl_env
-    from sevens.batch import Batch, new_batch
-    from sevens.rules import Rules
-    from sevens.state import State, new_game
+    from sevens.core.batch import Batch, new_batch
+    from sevens.core.rules import Rules
+    from sevens.core.state import State, new_game
 
 __version__ = "0.1.0"
 __all__ = [
@@ -31,17 +30,18 @@ __all__ = [
     "new_game",
     "open_spiel_game",
     "pettingzoo_env",
+    "register_game",
     "rllib_env",
     "sb3_vec_env",
     "torchrl_env",
 ]
 
 _HOMES = {
-    "Batch": "batch",
-    "new_batch": "batch",
-    "Rules": "rules",
-    "State": "state",
-    "new_game": "state",
+    "Batch": "core.batch",
+    "new_batch": "core.batch",
+    "Rules": "core.rules",
+    "State": "core.state",
+    "new_game": "core.state",
     "open_spiel_game": "adapters",
     "pettingzoo_env": "adapters",
     "rllib_env": "adapters",
@@ -51,35 +51,11 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name in ("authoring", "testing"):
+        return importlib.import_module(f"sevens.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'sevens' has no attribute {name!r}")
     return getattr(importlib.import_module(f"sevens.{_HOMES[name]}"), name)
 
 
-def _register_with_gymnasium() -> None:
-    for game, ids in GAMES.items():
-        for env_id, options in ids.items():
-            gymnasium.register(
-                env_id,
-                entry_point="sevens.env:SevensEnv",
-                vector_entry_point="sevens.vector_env:SevensVectorEnv",
-                kwargs={"game": game, **options},
-                # The env checks its own input and order; each wrapper would slow it by a tenth.
-                order_enforce=False,
-                disable_env_checker=True,
-            )
-
-
-def _register_with_pettingzoo() -> None:
-    try:
-        from pettingzoo import register
-    except ImportError:  # it is not installed, or is too old to have a registry
-        return
-    for game, ids in GAMES.items():
-        for env_id, options in ids.items():
-            entry_point = "sevens.adapters.pettingzoo:SevensAECEnv"
-            register("aec", env_id, entry_point, kwargs={"game": game, **options})
-
-
-_register_with_gymnasium()
-_register_with_pettingzoo()
+register_installed_games()

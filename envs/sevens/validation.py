@@ -1,6 +1,7 @@
 """Settings as people write them: the field types and messages behind every options model."""
 
 import contextlib
+import copy
 import numbers
 from collections.abc import Mapping
 from decimal import Decimal, InvalidOperation
@@ -91,7 +92,7 @@ def canonical_keys(values: Mapping[Any, Any]) -> dict[str, Any]:
 
 
 class Settings(pydantic.BaseModel):
-    """A frozen group of validated settings whose errors name every cause."""
+    """The base of a game's options: a frozen pydantic model whose errors name every cause."""
 
     model_config = pydantic.ConfigDict(frozen=True, extra="forbid")
     # What to say of a key that another library uses, where the nearest spelling would mislead.
@@ -114,6 +115,20 @@ class Settings(pydantic.BaseModel):
                 )
             )
         return values
+
+    @classmethod
+    def with_defaults(cls, **defaults: Any) -> type[Self]:
+        """A subclass with other defaults, for a variant that is a game of its own.
+
+        Args:
+            **defaults: The new values.
+        """
+        fields: dict[str, Any] = {}
+        for name, default in defaults.items():
+            field = copy.copy(cls.model_fields[name])
+            field.default = default
+            fields[name] = field.annotation, field
+        return pydantic.create_model(cls.__name__, __base__=cls, **fields)
 
     @classmethod
     def parse(cls, values: Any, what: str) -> Self:

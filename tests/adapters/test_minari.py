@@ -9,7 +9,7 @@ import pytest
 
 import sevens
 import sevens_agents
-from sevens_agents.datasets import collect
+from sevens_agents.evaluation.collecting import collect
 
 minari = pytest.importorskip("minari")
 
@@ -109,7 +109,7 @@ def test_a_seed_fixes_the_games_and_neighbouring_seeds_share_none(monkeypatch):
         return [episode.observations.tobytes() for episode in minari.load_dataset(name)]
 
     first = games("first-v0", 1)
-    monkeypatch.setattr("sevens_agents.datasets.GAMES_AT_ONCE", 3)
+    monkeypatch.setattr("sevens_agents.evaluation.collecting.GAMES_AT_ONCE", 3)
     assert games("again-v0", 1) == first
     assert len({*first, *games("other-v0", 2)}) == 20
 

@@ -8,7 +8,7 @@ import pytest
 
 import sevens
 import sevens_agents
-from sevens_agents.solvers import solver_module
+from sevens_agents.games.registry import toolkit_of
 
 pyspiel = pytest.importorskip("pyspiel")
 
@@ -155,8 +155,8 @@ def test_its_cfr_reaches_the_value_of_our_solution(rules):
     gap = pyspiel.nash_conv(tree, policy)
     value = pyspiel.expected_returns(tree.new_initial_state(), policy, -1, True)[0]
 
-    agent = solver_module(rules, "solving").solve(rules, quietly).agent
-    ours = solver_module(rules, "best_response").best_response_values(agent, rules, quietly)
+    agent = toolkit_of(rules.name).solver.solve(rules, quietly).agent
+    ours = toolkit_of(rules.name).solver.best_response_values(agent, rules, quietly)
     assert gap < 1e-3
     assert value == pytest.approx(ours[0], abs=2e-3)
     assert exploitability.nash_conv(game, game.policy(agent)) < 1e-3
@@ -168,7 +168,7 @@ def test_its_best_responses_equal_ours(rules, name):
     game, agent = sevens.open_spiel_game(rules), sevens_agents.load(name, rules)
     root, policy = game.new_initial_state(), game.policy(agent)
     theirs = [best_response.BestResponsePolicy(game, s, policy).value(root) for s in range(2)]
-    ours = solver_module(rules, "best_response").best_response_values(agent, rules, quietly)
+    ours = toolkit_of(rules.name).solver.best_response_values(agent, rules, quietly)
     assert ours == pytest.approx(theirs, abs=1e-9)
     assert sum(theirs) > 0.01
 

@@ -9,7 +9,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import data_equivalence
 
 import sevens
-from sevens.games import GAMES
+from sevens.games import BUILT_IN, GAMES
 from sevens.rendering import draw
 
 checks = pytest.importorskip("pettingzoo.test")
@@ -186,7 +186,7 @@ def test_misuse_is_named():
         sevens.pettingzoo_env("luckless-seven", targett=3)
 
 
-@pytest.mark.parametrize("env_id", [env_id for ids in GAMES.values() for env_id in ids])
+@pytest.mark.parametrize("env_id", [env_id for ids in BUILT_IN.values() for env_id in ids])
 def test_pettingzoos_make_has_every_id(env_id):
     import pettingzoo
 

@@ -12,9 +12,9 @@ from envs.episodes import episode, same
 from envs.test_vector_env import BAD_ACTIONS
 from games.variants import LUCKLESS, SEVEN_AND_A_HALF, some_actions
 from sevens import OVER, SevensError
-from sevens.games import GAMES
+from sevens.games import BUILT_IN, GAMES
 
-every_game = pytest.mark.parametrize("game", GAMES)
+every_game = pytest.mark.parametrize("game", BUILT_IN)
 
 
 def go_on(games, count):

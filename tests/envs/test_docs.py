@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import sevens
-from sevens.env import SevensEnv
-from sevens.games import GAMES
-from sevens.vector_env import SevensVectorEnv
+from sevens.games import BUILT_IN
+from sevens.gym.env import SevensEnv
+from sevens.gym.vector_env import SevensVectorEnv
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -18,7 +18,7 @@ def read(page):
     return (DOCS / f"{page}.md").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("page", ["environments", *GAMES])
+@pytest.mark.parametrize("page", ["environments", *BUILT_IN])
 def test_the_code_blocks_run_and_print_what_the_page_shows(page, capsys):
     blocks = re.findall(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", read(page), re.DOTALL)
     assert blocks
@@ -37,5 +37,5 @@ def test_every_argument_is_described(maker):
 
 
 def test_the_game_pages_share_one_template():
-    headings = {tuple(re.findall("^## .*", read(game), re.MULTILINE)) for game in GAMES}
+    headings = {tuple(re.findall("^## .*", read(game), re.MULTILINE)) for game in BUILT_IN}
     assert len(headings) == 1

@@ -115,10 +115,10 @@ def install(tmp_path):
     """A copy of the package with two tiny kernels, which compile in a moment."""
     package = tmp_path / "site" / "sevens"
     shutil.copytree(Path(sevens.__file__).parent, package, ignore=shutil.ignore_patterns("__py*"))
-    header = "from sevens.engine.jit import kernel\n"
+    header = "from sevens.engine.jit import compiled, kernel\n"
     (package / "callee.py").write_text(f"{header}@kernel\ndef inner():\n    return 1\n")
     (package / "caller.py").write_text(
-        f"{header}from sevens.callee import inner\n@kernel\ndef outer():\n    return inner()\n"
+        f"{header}from sevens.callee import inner\n@compiled\ndef outer():\n    return inner()\n"
     )
     return package
 
@@ -156,18 +156,13 @@ def flip_a_bit_of_the_machine_code(stored):
 
 
 @pytest.mark.parametrize(
-    ("files", "damage"),
-    [
-        ("*.nbi", lambda stored: b""),
-        ("*.nbi", lambda stored: stored[:-20]),
-        ("*.nbc", lambda stored: stored[:100]),
-        ("*.nbc", flip_a_bit_of_the_machine_code),
-    ],
+    "damage",
+    [lambda stored: b"", lambda stored: stored[:-20], flip_a_bit_of_the_machine_code],
 )
-def test_a_damaged_cache_is_named_and_made_again(install, tmp_path, files, damage):
+def test_a_damaged_cache_is_named_and_made_again(install, tmp_path, damage):
     cache = tmp_path / "cache"
     call_kernel(install, cache)
-    for path in cache.rglob(files):
+    for path in cache.rglob("*.kernel"):
         path.write_bytes(damage(path.read_bytes()))
     healing, healed = call_kernel(install, cache), call_kernel(install, cache)
     assert (healing.stdout, healing.stderr.count("is damaged")) == ("1\n", 1)
@@ -185,11 +180,11 @@ def test_a_full_cache_disk_is_named_and_stops_nothing(install, tmp_path):
 
 def test_code_that_was_stored_under_another_signature_is_not_run(install, tmp_path):
     (install / "callee.py").write_text(
-        "from sevens.engine.jit import kernel\n@kernel\ndef twice(x):\n    return 2 * x\n"
+        "from sevens.engine.jit import compiled\n@compiled\ndef twice(x):\n    return 2 * x\n"
     )
     code = "from sevens.callee import twice; print(twice(1), twice(0.25))"
     python(code, PYTHONPATH=install.parent, NUMBA_CACHE_DIR=tmp_path)
-    first, second = tmp_path.rglob("*.nbc")
+    first, second = tmp_path.rglob("*.kernel")
     swapped = second.read_bytes(), first.read_bytes()
     first.write_bytes(swapped[0]), second.write_bytes(swapped[1])
     assert python(code, PYTHONPATH=install.parent, NUMBA_CACHE_DIR=tmp_path).stdout == "2 0.5\n"
@@ -198,7 +193,7 @@ def test_code_that_was_stored_under_another_signature_is_not_run(install, tmp_pa
 def test_each_cpu_has_a_cache_of_its_own(install, tmp_path):
     cache = tmp_path / "cache"
     call_kernel(install, cache)
-    ours = {path: path.read_bytes() for path in cache.rglob("*.nb?")}
+    ours = {path: path.read_bytes() for path in cache.rglob("*.kernel")}
     assert COMPILING in call_kernel(install, cache, NUMBA_CPU_NAME="generic").stderr
     assert {path: path.read_bytes() for path in ours} == ours
     assert len(list((cache / "sevens").iterdir())) == 2
@@ -206,8 +201,8 @@ def test_each_cpu_has_a_cache_of_its_own(install, tmp_path):
 
 def test_checking_bounds_catches_a_negative_index_in_a_games_kernel(install, tmp_path):
     (install / "callee.py").write_text(
-        "from sevens.engine.jit import kernel\n"
-        "@kernel\ndef pick(cards, place):\n    return cards[-1] + cards[place]\n"
+        "from sevens.engine.jit import compiled\n"
+        "@compiled\ndef pick(cards, place):\n    return cards[-1] + cards[place]\n"
     )
     code = """
 import numpy as np, pytest

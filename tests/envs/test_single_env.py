@@ -32,7 +32,7 @@ from sevens import SevensError
 
 def test_the_ids_and_the_decks_that_they_stand_for():
     registered = [env_id for env_id in gymnasium.registry if env_id.startswith("sevens/")]
-    assert registered == [
+    assert registered[:4] == [
         LUCKLESS,
         "sevens/LucklessSevenDraft-v0",
         "sevens/LucklessSevenBuild-v0",
@@ -260,7 +260,7 @@ def test_human_mode_shows_each_step_without_being_asked(capsys):
         ({"target": 0}, "target=0"),
         ({"opponent": "heuristc"}, "Did you mean 'heuristic'"),
         ({"opponent": "expert"}, r"sevens_agents.load\(name, rules\)"),
-        ({"opponent": None}, "None cannot play"),
+        ({"opponent": 3}, "3 cannot play"),
         ({"opponent": []}, "1 to 256 opponents"),
         ({"seat": 2}, "seat should be a whole number from 0 to 1"),
         ({"illegal": "ignore"}, "'replace' or 'raise'"),

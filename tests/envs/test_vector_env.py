@@ -23,7 +23,7 @@ from envs.episodes import (
 )
 from games.variants import some_actions
 from sevens import SevensError
-from sevens.vector_env import SevensVectorEnv
+from sevens.gym.vector_env import SevensVectorEnv
 
 SEEDS = [3, 4, 5, 6]
 every_mode = pytest.mark.parametrize("mode", list(AutoresetMode))

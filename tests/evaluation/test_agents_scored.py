@@ -8,8 +8,8 @@ import pytest
 from sevens import Rules, SevensError
 from sevens_agents import evaluate, load
 from sevens_agents.evaluation.tournament import tournament
-from sevens_agents.network import NetworkAgent
-from sevens_agents.tensor_files import read_tensors, write_tensors
+from sevens_agents.policies.network import NetworkAgent
+from sevens_agents.storage.tensor_files import read_tensors, write_tensors
 
 RULES = Rules("luckless-seven")
 END, STAND = 0, 1

@@ -4,11 +4,11 @@ import pytest
 from evaluation.extremes import CHOICES, MATCHES, extreme_rules, seldom_bold
 from sevens import Rules
 from sevens_agents import evaluate, load
-from sevens_agents.evaluation.luck import REFITS, LuckMeter
-from sevens_agents.evaluation.matches import play_deals
+from sevens_agents.evaluation.luck.meter import REFITS, LuckMeter
 from sevens_agents.evaluation.tournament import tournament
-from sevens_agents.solvers.luck_values.seven_and_a_half import bet_size, bets_of_size
-from sevens_agents.solvers.luck_values.seven_and_a_half_model import SIZES
+from sevens_agents.games.seven_and_a_half.luck.measuring import bet_size, bets_of_size
+from sevens_agents.games.seven_and_a_half.luck.model import SIZES
+from sevens_agents.policies.matches import play_deals
 
 LUCKLESS, HALF = Rules("luckless-seven"), Rules("seven-and-a-half")
 SMALL = LUCKLESS.replace(target=6, table_size=3, top_card=4, copies=2, hand_size=2)

@@ -9,9 +9,9 @@ import pytest
 from sevens import OVER, Rules, SevensError
 from sevens_agents import evaluate, load
 from sevens_agents.evaluation.intervals import RunningMean, t_95
-from sevens_agents.evaluation.matches import play_deals
 from sevens_agents.evaluation.scoring import score, wants_correction
-from sevens_agents.replays import load_replay
+from sevens_agents.policies.matches import play_deals
+from sevens_agents.storage.replays import load_replay
 
 LUCKLESS, HALF = Rules("luckless-seven"), Rules("seven-and-a-half")
 both_games = pytest.mark.parametrize("rules", [LUCKLESS, HALF], ids=lambda rules: rules.name)
@@ -20,7 +20,7 @@ both_games = pytest.mark.parametrize("rules", [LUCKLESS, HALF], ids=lambda rules
 def histories(agent, opponent, rules, deals, seed=0):
     players = load(agent, rules), load(opponent, rules)
     played = next(play_deals(*players, rules, deals, seed, log_moves=True))
-    return played, [played.table.state(row).history() for row in played.table.rows]
+    return played, [played.simulator.state(row).history() for row in played.simulator.rows]
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_each_deal_is_played_from_every_seat_with_the_same_cards(rules):
     assert all(opening == openings[row - row % rules.seats] for row, opening in enumerate(openings))
     assert len(set(openings)) == 3
     for row, seat in enumerate(played.seats):
-        assert played.returns[row] == played.table.state(row).returns()[seat]
+        assert played.returns[row] == played.simulator.state(row).returns()[seat]
 
 
 @both_games
@@ -63,9 +63,9 @@ def test_other_agents_get_the_same_deals_and_other_seeds_do_not(rules):
 
 @both_games
 def test_a_rerun_gives_the_same_figures_whatever_the_threads(rules, monkeypatch):
-    monkeypatch.setattr("sevens.table.available_cores", lambda: 1)
+    monkeypatch.setattr("sevens.core.simulator.available_cores", lambda: 1)
     first = evaluate("threshold", rules, against="random", games=2400, seed=5)
-    monkeypatch.setattr("sevens.table.available_cores", lambda: 3)
+    monkeypatch.setattr("sevens.core.simulator.available_cores", lambda: 3)
     again = evaluate("threshold", rules, against="random", games=2400, seed=5)
     assert first == again
     assert first.to_dict()["results"] == again.to_dict()["results"]
@@ -136,7 +136,7 @@ def test_bad_arguments_are_named(arguments, message):
 def test_memory_does_not_grow_with_the_games(monkeypatch):
     rules = LUCKLESS.replace(rounds_to_win=1)
 
-    monkeypatch.setattr("sevens_agents.evaluation.matches.LOGGED_MOVES_AT_ONCE", 10**7)
+    monkeypatch.setattr("sevens_agents.policies.matches.LOGGED_MOVES_AT_ONCE", 10**7)
 
     def peak(games):
         tracemalloc.start()

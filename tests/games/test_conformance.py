@@ -8,27 +8,22 @@ import numpy as np
 import pytest
 
 import sevens
-import sevens_agents
 from games.variants import (
     LUCKLESS,
+    OPTIONS,
     SEVEN_AND_A_HALF,
     every_variant,
     positions,
     some_actions,
     variants_of,
 )
-from sevens import CHANCE, OVER
-from sevens.env import SevensEnv
+from sevens import OVER
+from sevens.core.state import record_of
 from sevens.games import GAMES
-from sevens.state import move_text, record_of
-from sevens.turns import Turns
-from sevens.vector_env import SevensVectorEnv
+from sevens.gym.vector_env import SevensVectorEnv
+from sevens.testing import check_game
 
 BASELINES = ["random", "threshold", "heuristic"]
-
-
-def reward_scale(rules):
-    return getattr(rules.options, "chips", 1)
 
 
 def views(state, seat):
@@ -85,26 +80,8 @@ def test_seven_and_a_half_cards_and_chips_are_conserved(rules):
 
 
 @every_variant
-def test_masks_and_moves_agree_and_observations_lie_in_their_space(rules):
-    space, actions = rules.observation_space(), rules.actions
-    for state in positions(rules, 150, every=5):
-        legal, odds = state.legal_moves(), state.chance_outcomes()
-        assert bool(legal) == (state.actor != OVER)
-        assert list(odds) == (legal if state.actor == CHANCE else [])
-        assert not odds or sum(odds.values()) == pytest.approx(1)
-        for seat in range(rules.seats):
-            assert state.observe(seat) in space
-            assert state.action_mask(seat).any() == (seat == state.actor)
-        if state.actor < 0:
-            continue
-        offered = np.flatnonzero(state.action_mask(state.actor))
-        if legal[0] == "bet 1" and rules.options.bets == "ladder":
-            turns = Turns.of_state(state)
-            bets = [move_text(state, turns.moves_of(np.array([one]))[0][0]) for one in offered]
-            assert len(set(bets)) == len(bets)
-            assert {legal[0], legal[-1]} <= set(bets) <= set(legal)
-        else:
-            assert [actions[action] for action in offered] == legal
+def test_every_variant_passes_the_conformance_suite(rules):
+    assert check_game(rules) is None
 
 
 @every_variant
@@ -121,30 +98,6 @@ def test_a_move_that_is_not_listed_is_refused_and_changes_nothing(rules):
 
 
 @every_variant
-def test_nothing_hidden_reaches_a_seat_or_a_baseline(rules):
-    rng, agents = np.random.default_rng(0), [sevens_agents.load(name, rules) for name in BASELINES]
-    for state in positions(rules, 25, every=23):
-        for seat in {max(state.actor, 0), int(rng.integers(rules.seats))}:
-            twin = state.resample(seat, rng)
-            assert views(twin, seat) == views(state, seat)
-            for agent in agents if seat == state.actor else ():
-                moves = [agent.choose(each, np.random.default_rng(1)) for each in (state, twin)]
-                assert moves[0] == moves[1]
-                assert moves[0] in state.legal_moves()
-
-
-@every_variant
-def test_resample_depends_on_the_information_state_and_rng_alone(rules):
-    rng = np.random.default_rng(0)
-    for state in positions(rules, 8, every=53):
-        seat, history = int(rng.integers(rules.seats)), state.history()
-        twin = state.resample(seat, rng)
-        again = [each.resample(seat, np.random.default_rng(5)).history() for each in (state, twin)]
-        assert again[0] == again[1]
-        assert state.history() == history
-
-
-@every_variant
 def test_copies_and_pickles_are_equal_and_independent(rules):
     for state in positions(rules, 4, every=37):
         before = views(state, 0), state.render(), state.history()
@@ -156,58 +109,6 @@ def test_copies_and_pickles_are_equal_and_independent(rules):
                 twin.apply(move)
                 assert twin.information_state(0).startswith(before[0][3] + "; ")
         assert (views(state, 0), state.render(), state.history()) == before
-
-
-@every_variant
-def test_the_single_env_equals_the_vector_env_equals_the_state(rules):
-    seeds, rng = [11, 12, 13], np.random.default_rng(0)
-    singles = [SevensEnv(rules, opponent=BASELINES) for _ in seeds]
-    envs = SevensVectorEnv(rules, len(seeds), opponent=BASELINES)
-    observations, info = envs.reset(seed=seeds)
-    steps = [env.reset(seed=seed) for env, seed in zip(singles, seeds, strict=True)]
-    ended, totals = np.zeros(len(seeds), bool), np.zeros(len(seeds))
-    for count in range(120):
-        assert np.array_equal(observations, [step[0] for step in steps])
-        assert np.array_equal(info["action_mask"], [step[-1]["action_mask"] for step in steps])
-        for row, env in enumerate(singles):
-            if (ended[row] and count < 60) or count % 40 == row:
-                state = env.game_state()
-                assert np.array_equal(state.observe(env.seat), observations[row])
-                assert (state.actor == OVER) >= ended[row]
-            if ended[row] and count < 60:
-                assert totals[row] == pytest.approx(state.returns()[env.seat] / reward_scale(rules))
-        totals[ended] = 0
-
-        actions = some_actions(info["action_mask"], rng)
-        steps = [
-            env.reset() if over else env.step(action)
-            for env, action, over in zip(singles, actions, ended, strict=True)
-        ]
-        observations, rewards, ended, truncated, info = envs.step(actions)
-        outcomes = [step[1:4] if len(step) == 5 else (0, False, False) for step in steps]
-        assert list(zip(rewards, ended, truncated, strict=True)) == outcomes
-        totals += rewards
-
-
-@every_variant
-def test_the_batch_equals_the_state_and_pays_every_seat_its_return(rules):
-    games, rng = sevens.new_batch(rules, 3, seed=0), np.random.default_rng(0)
-    totals = np.zeros((3, rules.seats))
-    for count in range(150):
-        step = games.step(some_actions(games.mask, rng))
-        totals += step.rewards
-        for row in range(3):
-            if step.terminated[row] or count % 50 == row:
-                state = games.state(row)
-                assert state.actor == step.actor[row]
-                assert np.array_equal(state.observe(max(state.actor, 0)), step.observation[row])
-                assert np.array_equal(state.observe(1), games.observe(1)[row])
-                if state.actor != OVER:
-                    assert np.array_equal(state.action_mask(state.actor), step.mask[row])
-                    continue
-                assert totals[row] * reward_scale(rules) == pytest.approx(state.returns())
-                assert sum(state.returns()) == 0
-                totals[row] = 0
 
 
 @every_variant
@@ -231,7 +132,7 @@ def test_any_actions_keep_many_games_inside_their_spaces(rules):
         assert np.abs(rewards).max() <= rules.seats
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", OPTIONS)
 def test_a_game_does_not_depend_on_threads_or_on_the_other_games(game):
     env_id = next(iter(GAMES[game]))
 

@@ -2,7 +2,6 @@
 
 import itertools
 import threading
-from types import FunctionType, SimpleNamespace
 
 import gymnasium
 import numba
@@ -10,62 +9,51 @@ import numpy as np
 import pytest
 
 import sevens
-from sevens.engine import lanes, streams, threads
+from sevens.authoring import draw_from
+from sevens.core.decisions import sample_rows
+from sevens.core.rules import engine_of
+from sevens.engine import threads
 from sevens.engine.helpers import call_with_helpers
-from sevens.engine.jit import COMPILED, FOR_SPEED
-from sevens.engine.records import LANES, record
-from sevens.games.luckless_seven import value_sets
-from sevens.rules import engine_of
-from sevens.turns import sample_rows
+from sevens.engine.internals import simd
+from sevens.engine.jit import COMPILED, compiled
+from sevens.games.luckless_seven import piles, value_sets
+from sevens.games.luckless_seven.records import PILE_WIDTH
 
-DECKS = record(main=(np.int8, LANES), side=(np.int8, 3 * LANES))
-ROWS = record(narrow=(np.int8, 8), wide=(np.int16, 8), shares=(np.float32, 8))
-
-
-def work_on_lanes(row, number, out):
-    narrow, wide = lanes.lanes(row.narrow), lanes.lanes_from(row.wide, 0, 8)
-    bits = lanes.lanes_of((number, -number, number << 20, 1 << 40, 0, 1, 2, 3), 4)
-    lanes.put(out[0], 1, (narrow + wide) * 3 - number)
-    lanes.put(out[1], 0, (number - wide) >> lanes.counting(1, 8) & 5)
-    lanes.put(out[2], 0, narrow * lanes.lanes(row.shares) + wide * 0.1)
-    lanes.put(out[3], 0, lanes.greater(lanes.lesser(narrow, wide), number))
-    lanes.put(out[4], 0, lanes.running_sums(narrow) - (wide < narrow) * 2 + (wide >= number))
-    lanes.put(out[5], 0, bits == number >> 4)
-    lanes.put(out[6], 0, bits)
-    lanes.put(out[7], 0, lanes.shares(wide, 7))
-    out[8, 0], out[8, 1] = lanes.sum_of(narrow), lanes.sum_of(narrow <= number)
+DECKS = np.dtype([("main", np.int8, PILE_WIDTH), ("side", np.int8, 3 * PILE_WIDTH)])
+ROWS = np.dtype((np.record, [("narrow", "i1", 8), ("wide", "i2", 8), ("shares", "f4", 8)]))
 
 
-@pytest.mark.skipif(not COMPILED, reason="uncompiled, lanes are NumPy's own")
-def test_lanes_work_as_numpy_does():
-    with_numpy = {
-        "lanes": lambda field: field.astype(np.result_type(field, np.int16)),
-        "lanes_from": lambda array, start, count: array[start : start + count],
-        "lanes_of": lambda numbers, shift: (np.array(numbers) >> shift).astype(np.int16),
-        "counting": lambda start, count: np.arange(start, start + count),
-        "put": lambda array, start, values: array.put(range(start, start + 8), values),
-        "lesser": np.minimum,
-        "greater": np.maximum,
-        "shares": lambda counts, whole: (counts / whole).astype(np.float32),
-        "running_sums": np.cumsum,
-        "sum_of": np.sum,
-    }
-    plain = FunctionType(work_on_lanes.__code__, {"lanes": SimpleNamespace(**with_numpy)})
-    compiled, rng, row = numba.njit(work_on_lanes), np.random.default_rng(0), np.zeros(1, ROWS)[0]
+def work_on_vectors(row, number, out):
+    narrow, wide = simd.load(row.narrow), simd.load_from(row.wide, 0, 8)
+    bits = simd.load_bits((number, -number, number << 20, 1 << 40, 0, 1, 2, 3), 4)
+    simd.store(out[0], 1, (narrow + wide) * 3 - number)
+    simd.store(out[1], 0, (number - wide) >> simd.counting(1, 8) & 5)
+    simd.store(out[2], 0, narrow * simd.load(row.shares) + wide * 0.1)
+    simd.store(out[3], 0, simd.greater(simd.lesser(narrow, wide), number))
+    simd.store(out[4], 0, simd.running_sums(narrow) - (wide < narrow) * 2 + (wide >= number))
+    simd.store(out[5], 0, bits == number >> 4)
+    simd.store(out[6], 0, bits)
+    simd.store(out[7], 0, simd.shares(wide, 7))
+    out[8, 0], out[8, 1] = simd.sum_of(narrow), simd.sum_of(narrow <= number)
+
+
+@pytest.mark.skipif(not COMPILED, reason="uncompiled, vectors are NumPy's own")
+def test_vectors_work_as_numpy_does():
+    jitted, rng, row = numba.njit(work_on_vectors), np.random.default_rng(0), np.zeros(1, ROWS)[0]
     for number in range(-130, 130, 3):
         row.narrow[:], row.wide[:] = rng.integers(-128, 128, (2, 8))
         row.shares[:] = rng.random(8)
         found, expected = np.zeros((2, 9, 9))
-        compiled(row, number, found)
-        plain(row, number, expected)
+        jitted(row, number, found)
+        work_on_vectors(row, number, expected)
         assert found.tolist() == expected.tolist()
 
 
-@pytest.mark.skipif(not COMPILED, reason="uncompiled, lanes are NumPy's own")
-def test_lanes_past_either_end_of_an_array_fail_a_bounds_check():
+@pytest.mark.skipif(not COMPILED, reason="uncompiled, vectors are NumPy's own")
+def test_vectors_past_either_end_of_an_array_fail_a_bounds_check():
     @numba.njit(boundscheck=True)
     def fill(row, start):
-        lanes.put(row, start, lanes.counting(1, 4))
+        simd.store(row, start, simd.counting(1, 4))
 
     row = np.zeros(6, np.float32)
     fill(row, 2)
@@ -83,9 +71,11 @@ def test_each_card_of_a_deck_is_drawn_by_its_own_share_of_the_bits(name, most):
     expected = np.repeat(np.arange(len(copies)), copies).tolist()
     cards = len(expected)
     middles = [(2 * position + 1) * 2**62 // cards for position in range(cards)]
-    assert [streams.draw_from(copies, cards, bits) for bits in middles] == expected
+    for draw in (piles.draw_from, compiled(piles.draw_from)):
+        assert [draw(copies, cards, bits) for bits in middles] == expected
+    assert [draw_from(copies, len(copies), cards, bits) for bits in middles] == expected
     for kind in expected:
-        streams.take_from(copies, kind)
+        piles.take_from(copies, kind)
     assert not copies.any()
 
 
@@ -111,7 +101,6 @@ def test_sets_of_values_and_cards_hold_what_their_names_say(values):
         assert value_sets.holds_between(bits, low, high) == any(low <= v <= high for v in values)
 
 
-@pytest.mark.skipif(not FOR_SPEED, reason="no kernels are compiled for fixed rules")
 def test_kernels_compiled_for_an_ids_rules_play_the_same_games():
     env_id = "sevens/LucklessSevenDraft-v0"  # conformance's test of threads covers the default ids
     large, small = gymnasium.make_vec(env_id, 1024), gymnasium.make_vec(env_id, 200)
@@ -124,12 +113,12 @@ def test_kernels_compiled_for_an_ids_rules_play_the_same_games():
         masks = info["action_mask"]
         pairs = zip([*ours, masks], [*theirs, their_info["action_mask"]], strict=True)
         assert all(np.array_equal(first[:200], second) for first, second in pairs)
-    assert engine.fastest_loops is not engine.loops
+    assert engine.loops_for(1024) is not engine.loops
 
 
 def test_other_options_compile_nothing_of_their_own():
     engine = engine_of(sevens.Rules("luckless-seven", target=21))
-    assert engine.fastest_loops is engine.loops
+    assert engine.loops_for(1024) is engine.loops
 
 
 def count_claims(share, visits):

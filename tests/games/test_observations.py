@@ -7,7 +7,7 @@ import pytest
 
 import sevens
 from games.variants import LUCKLESS, SEVEN_AND_A_HALF, field, play, positions, variants_of
-from sevens.state import record_of
+from sevens.core.state import record_of
 
 VALUES = np.array([0.5, 1, 2, 3, 4, 5, 6, 7])
 

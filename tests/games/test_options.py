@@ -10,7 +10,7 @@ import sevens
 from games.test_seven_and_a_half import table
 from games.variants import LUCKLESS, SEVEN_AND_A_HALF, every_variant, play
 from sevens import Rules, SevensError
-from sevens.games import GAMES
+from sevens.games import BUILT_IN
 
 
 def test_the_defaults():
@@ -72,7 +72,7 @@ def test_options_are_read_as_people_type_them():
     assert Rules("seven_and_a_half", **typed) == Rules(SEVEN_AND_A_HALF, **plain)
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", BUILT_IN)
 def test_every_number_has_both_limits(game):
     numbers = [name for name, value in Rules(game).to_dict().items() if type(value) is int]
     numbers += [name for name in Rules(game).to_dict() if name.startswith("max_")]

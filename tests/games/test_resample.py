@@ -10,7 +10,7 @@ from scipy import stats
 import sevens
 from games.test_seven_and_a_half import deal, table
 from games.variants import LUCKLESS, SEVEN_AND_A_HALF, play, walk
-from sevens.state import record_of
+from sevens.core.state import record_of
 
 SAMPLES = 400
 RECENT_MOVES = 14

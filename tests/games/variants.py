@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import sevens
-from sevens.games import GAMES
+from sevens.games import BUILT_IN
 
 LUCKLESS, SEVEN_AND_A_HALF = "luckless-seven", "seven-and-a-half"
-IDS = [env_id for ids in GAMES.values() for env_id in ids]
+IDS = [env_id for ids in BUILT_IN.values() for env_id in ids]
 
 EVERY_SIDE_CARD = [
     *(f"{sign}{value}" for sign in ("+", "-", "+-") for value in range(1, 11)),
@@ -90,7 +90,7 @@ def variants_of(*games):
     return pytest.mark.parametrize("rules", cases)
 
 
-every_variant = variants_of(*GAMES)
+every_variant = variants_of(*OPTIONS)
 
 
 def play(state, moves):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from games.variants import IDS
-from sevens.games import GAMES
+from sevens.games import BUILT_IN
 
 HERE = Path(__file__).resolve().parent
 generate = types.SimpleNamespace(**runpy.run_path(str(HERE.parents[1] / "docs" / "generate.py")))
@@ -24,7 +24,7 @@ def test_no_id_on_file_has_been_dropped():
     assert set(HERE.glob("*.txt")) == set(map(generate.playthrough_path, IDS))
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", BUILT_IN)
 def test_a_games_page_has_every_table_up_to_date(game):
     text = generate.page_path(game).read_text(encoding="utf-8")
     assert {block[2] for block in generate.BLOCK.finditer(text)} == set(generate.TABLES) - {

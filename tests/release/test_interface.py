@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import gymnasium
 import pytest
 
 import sevens
@@ -16,8 +17,19 @@ RELEASED = json.loads((ROOT / "tests/fixtures/release-0.1.0/interface.json").rea
 PLAYED = json.loads((ROOT / "tests/fixtures/release-0.1.0/play.json").read_text())
 
 
+# These now follow the game, and a test below holds them to the old value in the released ones.
+BY_GAME = {
+    "*opponent='heuristic'": "*opponent=None",
+    "*against='heuristic'": "*against=None",
+    "*against=('random', 'threshold', 'heuristic')": "*against=None",
+}
+# Of two constructors that take the engine's own objects, which no program could pass.
+RENAMED = {"table": "simulator", "slots": "game_states"}
+
+
 def assert_takes_the_same_calls(old, new):
     """Old parameters keep their place, name and default, and new ones are optional."""
+    old = [(BY_GAME | RENAMED).get(each, each) for each in old]
     positional = [each for each in old if not each.startswith("*")]
     assert new[: len(positional)] == positional
     assert set(old) <= set(new)
@@ -47,6 +59,8 @@ def test_a_star_import_gives_the_same_names(package):
 def test_a_command_keeps_its_arguments_flags_and_defaults(command):
     old, new = RELEASED["commands"][command], snapshot.commands()[command]
     assert new["arguments"] == old["arguments"]
+    if command == "collect":  # its default follows the game; test_stored_data.py holds it
+        new["flags"]["--against"]["default"] = old["flags"]["--against"]["default"]
     assert {flag: new["flags"].get(flag) for flag in old["flags"]} == old["flags"]
 
 
@@ -88,3 +102,11 @@ def test_a_subclass_of_agent_gives_its_own_probabilities():
     (result,) = sevens_agents.evaluate(AnyMove(), rules, games=200, against="heuristic")
     assert result.agent == "any move"
     assert result.high < -0.9
+
+
+@pytest.mark.parametrize("env_id", RELEASED["ids"])
+def test_the_default_opponents_are_as_they_were(env_id):
+    env, envs = gymnasium.make(env_id).unwrapped, gymnasium.make_vec(env_id, 2)
+    assert env.opponent == envs.opponent == "heuristic"
+    results = sevens_agents.evaluate("random", env.rules, games=8, correct_luck=False)
+    assert [result.opponent for result in results] == ["random", "threshold", "heuristic"]

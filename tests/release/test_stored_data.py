@@ -112,3 +112,12 @@ def test_a_result_file_keeps_its_version_and_every_field(cli, tmp_path, command)
     old, new = (json.loads(p.read_text()) for p in (FIXTURES / "results-v1" / path.name, path))
     assert new["format_version"] == old["format_version"]
     assert fields(old) <= fields(new)
+
+
+def test_collect_plays_heuristic_unless_told_otherwise(cli, tmp_path, monkeypatch):
+    minari = pytest.importorskip("minari")
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+    assert (
+        cli("collect", "random", "games-v0", "--game", "luckless-seven", "--games", 2).status == 0
+    )
+    assert minari.load_dataset("games-v0").env_spec.kwargs["opponent"] == "heuristic"

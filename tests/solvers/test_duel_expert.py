@@ -9,8 +9,8 @@ import pytest
 import sevens
 import sevens_agents
 from scripts.seven_and_a_half import scripts
+from sevens.core.rules import Rules
 from sevens.errors import SevensError
-from sevens.rules import Rules
 
 RULES = Rules("seven-and-a-half")
 EXPERT = sevens_agents.load("expert", RULES)

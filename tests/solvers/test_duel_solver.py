@@ -10,16 +10,16 @@ import pytest
 
 import sevens
 import sevens_agents
+from sevens.core.rules import Rules
 from sevens.errors import SevensError
-from sevens.rules import Rules
-from sevens_agents.agent import ActionAgent, Agent
-from sevens_agents.evaluation.matches import play_deals
-from sevens_agents.solvers.seven_and_a_half import solving
-from sevens_agents.solvers.seven_and_a_half.best_response import (
+from sevens_agents.games.seven_and_a_half.solver import solving
+from sevens_agents.games.seven_and_a_half.solver.best_response import (
     best_response_values,
     exact_obstacle,
 )
-from sevens_agents.tensor_files import read_tensors, write_tensors
+from sevens_agents.policies.agent import ActionAgent, Agent
+from sevens_agents.policies.matches import play_deals
+from sevens_agents.storage.tensor_files import read_tensors, write_tensors
 
 ONE_DUEL = ("seven-and-a-half", "--set", "seats=2", "--set", "max_duels=1")
 

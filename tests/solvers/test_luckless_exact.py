@@ -9,15 +9,18 @@ import pytest
 
 import sevens
 import sevens_agents
+from sevens.core.rules import Rules
+from sevens.core.state import record_of
 from sevens.errors import SevensError
-from sevens.rules import Rules
-from sevens.state import record_of
-from sevens_agents.agent import DeterministicAgent
-from sevens_agents.network import NetworkAgent
-from sevens_agents.solvers.luckless_seven.best_response import best_response_values, exact_obstacle
-from sevens_agents.solvers.luckless_seven.positions import RoundRules, most_positions
-from sevens_agents.solvers.luckless_seven.solving import solve
-from sevens_agents.tensor_files import read_tensors, write_tensors
+from sevens_agents.games.luckless_seven.solver.best_response import (
+    best_response_values,
+    exact_obstacle,
+)
+from sevens_agents.games.luckless_seven.solver.positions import RoundRules, most_positions
+from sevens_agents.games.luckless_seven.solver.solving import solve
+from sevens_agents.policies.agent import DeterministicAgent
+from sevens_agents.policies.network import NetworkAgent
+from sevens_agents.storage.tensor_files import read_tensors, write_tensors
 
 SMALL = Rules(
     "luckless-seven", hand_size=0, target=6, table_size=3, top_card=4, copies=2, rounds_to_win=2

@@ -9,9 +9,9 @@ import pytest
 import sevens
 import sevens_agents
 from scripts.luckless_seven import scripts
+from sevens.core.rules import Rules
 from sevens.errors import SevensError
-from sevens.rules import Rules
-from sevens_agents.solvers.luckless_seven.best_response import best_response_values
+from sevens_agents.games.luckless_seven.solver.best_response import best_response_values
 
 DEFAULT = Rules("luckless-seven")
 DECKS = ["random", "draft", "build"]

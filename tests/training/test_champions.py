@@ -6,14 +6,14 @@ import pytest
 import sevens
 import sevens_agents
 from scripts import luckless_seven, seven_and_a_half
-from sevens.games import GAMES
-from sevens_agents.loading import PRETRAINED
+from sevens.games import BUILT_IN
+from sevens_agents.games.registry import toolkit_of
 from sevens_agents.training.config import load_config
 
 SCRIPTS = {"luckless-seven": luckless_seven.scripts, "seven-and-a-half": seven_and_a_half.scripts}
 VARIANTS = {
     "-".join([game, *options.values()]): sevens.Rules(game, **options)
-    for game, ids in GAMES.items()
+    for game, ids in BUILT_IN.items()
     for options in ids.values()
 }
 every_id = pytest.mark.parametrize("name", VARIANTS)
@@ -28,7 +28,7 @@ def test_each_id_has_a_small_champion_from_its_preset(name):
     assert champion.rules == preset.rules == VARIANTS[name]
     assert champion.training["seed"] == preset.seed
     assert tuple(len(biases) for _, biases in champion.layers[:-1]) == preset.network
-    assert (PRETRAINED / f"{name}.safetensors").stat().st_size < 2_000_000
+    assert (toolkit_of(preset.game).champions / f"{name}.safetensors").stat().st_size < 2_000_000
 
 
 @every_id

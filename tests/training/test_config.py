@@ -3,8 +3,8 @@ import operator
 import pytest
 
 from sevens import SevensError
-from sevens.games import GAMES
-from sevens.rules import Rules
+from sevens.core.rules import Rules
+from sevens.games import BUILT_IN
 from sevens_agents.training.config import load_config, preset_names
 from sevens_agents.training.sb3_keys import SB3_KEYS
 
@@ -31,7 +31,7 @@ def read(tmp_path):
 
 def test_every_id_has_a_preset_and_a_champion_preset():
     configs = {name: load_config(name) for name in preset_names()}
-    for game, ids in GAMES.items():
+    for game, ids in BUILT_IN.items():
         for options in ids.values():
             fitting = [c for c in configs.values() if c.rules == Rules(game, **options)]
             assert {config.self_play for config in fitting} == {False, True}

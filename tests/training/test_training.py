@@ -102,7 +102,7 @@ def test_the_exported_agent_is_the_models_policy(algorithm):
         elif algorithm == "ppo":
             expected = policy.get_distribution(observations).distribution.probs.numpy()
         else:
-            expected = policy.log_odds_and_values(observations, None)[0].exp().numpy()
+            expected = policy.log_probs_and_values(observations, None)[0].exp().numpy()
     agent = learner.agent("pupil")
     assert agent.action_probabilities(games.observation, everything) == pytest.approx(
         expected, abs=1e-5
@@ -118,17 +118,17 @@ def test_the_quick_distribution_agrees_with_sb3s():
     observations = torch.as_tensor(games.observation)
     with torch.no_grad():
         theirs = MaskableCategorical(
-            logits=policy.log_odds_and_values(observations, None)[0], masks=games.mask
+            logits=policy.log_probs_and_values(observations, None)[0], masks=games.mask
         )
         actions, _, sampled = policy(observations, action_masks=games.mask)
-        _, log_odds, entropy = policy.evaluate_actions(
+        _, log_probs, entropy = policy.evaluate_actions(
             observations, actions, torch.as_tensor(games.mask)
         )
     assert games.mask[np.arange(4096), actions].all()
-    for ours in (sampled, log_odds):
+    for ours in (sampled, log_probs):
         assert ours.numpy() == pytest.approx(theirs.log_prob(actions).numpy(), abs=1e-4)
     assert entropy.numpy() == pytest.approx(theirs.entropy().numpy(), abs=1e-4)
-    assert float(log_odds.mean()) == pytest.approx(-float(entropy.mean()), abs=0.05)
+    assert float(log_probs.mean()) == pytest.approx(-float(entropy.mean()), abs=0.05)
 
 
 def test_luck_free_rewards_keep_their_mean_and_lose_most_of_their_noise():
@@ -137,11 +137,11 @@ def test_luck_free_rewards_keep_their_mean_and_lose_most_of_their_noise():
         learner = Learner(
             load_config("luckless-seven", ["envs=4096", f"remove_luck={remove_luck}"])
         )
-        heuristic, table = sevens_agents.load("heuristic"), learner.table
+        heuristic, table = sevens_agents.load("heuristic"), learner.simulator
         playing, totals[remove_luck] = np.ones(4096, bool), np.zeros(4096)
         while playing.any():
             _, rewards, ended, _ = learner.env.step(
-                heuristic.select_moves(table.turns(table.rows), None)
+                heuristic.select_moves(table.decisions(table.rows), None)
             )
             totals[remove_luck] += rewards * playing
             playing &= ~ended

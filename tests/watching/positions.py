@@ -7,7 +7,6 @@ import numpy as np
 
 import sevens
 import sevens_agents
-from sevens_agents.cli.watching.session import random_card
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 LUCKLESS, HALF = "luckless-seven", "seven-and-a-half"
@@ -53,3 +52,8 @@ def spread(items, count):
     """About `count` of the items, the last among them."""
     items = list(items)
     return list(itertools.islice(reversed(items), 0, None, max(len(items) // count, 1)))
+
+
+def random_card(state, rng):
+    outcomes = state.chance_outcomes()
+    return list(outcomes)[rng.choice(len(outcomes), p=list(outcomes.values()))]

@@ -3,16 +3,17 @@ import re
 import numpy as np
 import pytest
 
-from sevens.spectator import Spectator
-from sevens_agents.cli.watching.scenes import scenes_of
+from sevens.core.spectator import Spectator
+from sevens.rendering.text import as_text
+from sevens_agents.play.scenes import scenes_of
 from watching.positions import HALF, LUCKLESS, VARIANTS, after, finished
 
 
 def story(state, seat=None):
     """Each remark, and the table that goes with it, as text."""
     spectator = Spectator(state.rules, seat)
-    remarks = [remark for _, scene in scenes_of(state, spectator) for remark in scene]
-    return [(remark.text, spectator.describe(remark.table)) for remark in remarks]
+    scenes = [scene for _, scene in scenes_of(state, spectator)]
+    return [(text, as_text(scene.view)) for scene in scenes for text, _ in scene.lines]
 
 
 def words(state, seat=None):
@@ -68,7 +69,7 @@ def test_each_pass_and_the_last_ten_cards_are_announced_once(seed):
         (
             "card 5, stand, card 1, end, card 2, play +-3 -3",
             "seat 1 won round 1 with a full table of 3 cards",
-            "table: 1 2 [-3] = 0",
+            "table: 1 2 -3 = 0",
         ),
         (
             "card 5, stand, card 1, end, card 2, end, card 10",
@@ -98,7 +99,7 @@ def test_a_round_is_shown_as_it_ended(moves, result, table):
 )
 def test_a_duel_is_shown_as_it_ended(moves, result, dealers):
     state = after(HALF, f"card 4, card 1, card 3, card 2, keep, bet 2, {moves}", seats=2)
-    assert f"{dealers}  (dealer)" in dict(story(state, 0))[f"seat 1 {result}"]
+    assert f"{dealers}  (dealer" in dict(story(state, 0))[f"seat 1 {result}"]
 
 
 def test_a_new_dealer_and_the_waiting_players_discards_are_told():

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from sevens import SevensError
 from sevens.games.luckless_seven.cards import card_values, read_card
-from sevens_agents.cli.watching.typed_moves import menu, read_move
+from sevens_agents.play.typed_moves import menu, read_move
 from watching.positions import HALF, LUCKLESS, VARIANTS, after, new_game, positions
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=200)

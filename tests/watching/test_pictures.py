@@ -13,8 +13,8 @@ import pytest
 from PIL import Image
 
 import sevens
-from sevens.canvas import Box, card_grid
 from sevens.rendering import draw
+from sevens.rendering.canvas import Box, card_grid
 from watching.positions import (
     FIXTURES,
     HALF,

@@ -11,7 +11,7 @@ from PIL import Image, ImageSequence
 import sevens
 from sevens import SevensError
 from sevens.rendering import draw
-from sevens_agents.replays import MAX_BYTES, load_replay, save_replay
+from sevens_agents.storage.replays import MAX_BYTES, load_replay, save_replay
 from watching.positions import FIXTURES, HALF, LUCKLESS, VARIANTS, after, finished
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=60)
@@ -158,7 +158,7 @@ def test_the_command_tells_the_game_from_a_seat_or_with_all_cards(cli):
 def test_a_name_cannot_steer_the_terminal(cli, tmp_path):
     save_replay(tmp_path / "game.yaml", sevens.new_game(LUCKLESS), ["\x1b[2J", "[bold]"])
     out = cli("replay", tmp_path / "game.yaml").out
-    assert "\\x1b[2J: 0/3" in out
+    assert "\\x1b[2J:   points 0/3" in out
     assert "[bold]: 0/3" in out
 
 

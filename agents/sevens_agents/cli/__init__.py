@@ -9,9 +9,9 @@ from typing import Any
 import typer
 
 from sevens.errors import SevensError
-from sevens_agents.cli import output
-from sevens_agents.cli.common import plain
-from sevens_agents.signals import repeating_lost_interrupts
+from sevens_agents.runtime import output
+from sevens_agents.runtime.output import plain
+from sevens_agents.runtime.signals import repeating_lost_interrupts
 
 # Each is a module here with a function `command`.
 COMMANDS = "train evaluate solve exploit tournament sweep play replay collect".split()
@@ -19,7 +19,7 @@ COMMANDS = "train evaluate solve exploit tournament sweep play replay collect".s
 
 def _app() -> typer.Typer:
     app = typer.Typer(
-        help="Train, score, solve and play Luckless Seven and Seven and a Half.",
+        help="Train, score, solve and play card games with hidden information.",
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,

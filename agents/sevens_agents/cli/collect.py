@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from sevens_agents.cli import common
-from sevens_agents.signals import exiting_on_termination
+from sevens_agents.runtime.output import plain
+from sevens_agents.runtime.signals import exiting_on_termination
 
 
 def command(
@@ -20,8 +21,12 @@ def command(
     game: common.GameOption = None,
     assignments: common.SetOption = None,
     against: Annotated[
-        str, typer.Option(metavar="AGENT", help="Who plays the other seats.")
-    ] = "heuristic",
+        str | None,
+        typer.Option(
+            metavar="AGENT",
+            help="Who plays the other seats. Default: the game's strongest baseline.",
+        ),
+    ] = None,
     games: Annotated[int, common.count_option("--games", "Episodes to write.")] = 1000,
     seed: common.SeedOption = 0,
     max_moves: Annotated[
@@ -31,9 +36,10 @@ def command(
     vecnormalize: common.VecNormalizeOption = None,
 ) -> None:
     """Write an agent's games as a Minari data set, with action masks."""
-    from sevens_agents.datasets import collect
+    from sevens_agents.evaluation.collecting import collect
 
-    rules = common.choose_rules(game, assignments, [agent, against])
+    rules = common.choose_rules(game, assignments, filter(None, [agent, against]))
+    against = against or rules.baselines[-1]
     player, opponent = common.with_statistics([agent, against], vecnormalize, rules, trust)
     with exiting_on_termination(), common.progress_bar("collecting", games) as advance:
         collected = collect(
@@ -50,6 +56,6 @@ def command(
     stopped = f", {collected.truncated:,} stopped at the move limit" * bool(collected.truncated)
     print(
         f"Wrote {collected.episodes:,} episodes ({collected.steps:,} steps, mean return "
-        f"{collected.mean_return:+.3f}{stopped}) to {common.plain(collected.path)}"
+        f"{collected.mean_return:+.3f}{stopped}) to {plain(collected.path)}"
     )
     print(f'Load it with: minari.load_dataset("{dataset}")')

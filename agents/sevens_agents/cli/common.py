@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from sevens.core.registry import GAMES, canonical_name
 from sevens.errors import SevensError
-from sevens.games import GAMES, canonical_name
+from sevens_agents.runtime.output import plain
 
 if TYPE_CHECKING:
-    from sevens.rules import Rules
+    from sevens.core.rules import Rules
 
 AGENT_HELP = (
     "random, threshold, heuristic, expert, champion, a run folder, an agent file or module:attr."
@@ -41,7 +42,7 @@ GameOption = Annotated[
     typer.Option(
         "--game",
         metavar="NAME",
-        help=f"{' or '.join(GAMES)}. A run or an agent file knows its own.",
+        help=f"One of {', '.join(GAMES)}. A run or an agent file knows its own.",
     ),
 ]
 SetOption = Annotated[
@@ -99,16 +100,16 @@ def choose_rules(
     game: str | None, assignments: Sequence[str] | None, agents: Iterable[str] = ()
 ) -> "Rules":
     """The rules from `--game`, `--set`, and the first agent that knows its own."""
-    from sevens.rules import Rules
+    from sevens.core.rules import Rules
     from sevens_agents.loading import rules_of
-    from sevens_agents.yaml_input import parse_assignments
+    from sevens_agents.storage.yaml_input import parse_assignments
 
     options = parse_assignments(assignments or ())
     known = next(filter(None, map(rules_of, agents)), None)
     if known and (game is None or canonical_name(game) == known.name):
         return known.replace(**options)
     if game is None:
-        raise SevensError(f"say which game with --game {' or --game '.join(GAMES)}")
+        raise SevensError(f"say which game with --game. Choose from: {', '.join(GAMES)}.")
     return Rules(game, **options)
 
 
@@ -116,11 +117,6 @@ def rules_text(rules: "Rules") -> str:
     """The game, with the options that are not at their default."""
     changed = ", ".join(f"{name}={value}" for name, value in rules.to_dict(defaults=False).items())
     return f"{rules.name} ({changed})" if changed else rules.name
-
-
-def plain(text: object) -> str:
-    """Text with control characters escaped, so that a name cannot steer the terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in str(text))
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sevens.engine.records import BASELINES
 from sevens_agents.cli import common
-from sevens_agents.files import check_writable, write_json
+from sevens_agents.storage.files import check_writable, write_json
 
 if TYPE_CHECKING:
     from sevens_agents.evaluation.scoring import Evaluation
@@ -25,7 +24,8 @@ LuckOption = Annotated[
     typer.Option(
         "--correct-luck/--no-correct-luck",
         help="Take the luck of the cards out of the means, without bias. "
-        "Default: on, unless two baselines play over 100,000 games.",
+        "Default: on, but for over 100,000 games of two baselines, or a large game with no luck "
+        "model.",
         show_default=False,
     ),
 ]
@@ -38,7 +38,7 @@ def command(
     against: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="AGENT", help="An opponent. Repeatable. Default: the three baselines."
+            metavar="AGENT", help="An opponent. Repeatable. Default: the game's baselines."
         ),
     ] = None,
     games: Annotated[int, common.count_option("--games", "Games against each.")] = 20_000,
@@ -57,8 +57,8 @@ def command(
     """Score an agent on paired deals, from every seat."""
     from sevens_agents.evaluation.scoring import evaluate
 
-    opponents = against or list(BASELINES)
-    rules = common.choose_rules(game, assignments, [agent, *opponents])
+    rules = common.choose_rules(game, assignments, [agent, *(against or ())])
+    opponents = against or rules.baselines
     check_writable(json)
     player, *others = common.with_statistics([agent, *opponents], vecnormalize, rules, trust)
     with common.progress_bar("playing", games * len(opponents)) as advance:
@@ -102,10 +102,10 @@ def _times(gain: float | None) -> str:
 
 
 def _rows(evaluation: "Evaluation") -> Iterator[list[str]]:
-    from sevens.rules import engine_of
+    from sevens.core.rules import engine_of
 
     game = engine_of(evaluation.rules).game
-    yield [f"mean return ({game.RETURN_UNIT})", *(f"{r.mean:+.3f}" for r in evaluation)]
+    yield [f"mean return ({game.return_unit})", *(f"{r.mean:+.3f}" for r in evaluation)]
     yield ["95% interval", *(_interval(r.low, r.high) for r in evaluation)]
     if any(r.luck_corrected for r in evaluation):
         yield ["raw mean, luck left in", *(f"{r.raw_mean:+.3f}" for r in evaluation)]
@@ -116,7 +116,7 @@ def _rows(evaluation: "Evaluation") -> Iterator[list[str]]:
     yield ["games ended ahead", *(f"{r.win_rate:.1%}" for r in evaluation)]
     if any(r.truncated for r in evaluation):
         yield ["games stopped at the move limit", *(f"{r.truncated:,}" for r in evaluation)]
-    for statistic in game.STATISTICS:
+    for statistic in game.statistics:
         values = (r.statistics[statistic.name] for r in evaluation)
         style = ".1%" if statistic.percent else ".2f"
         yield [statistic.label, *("-" if v is None else format(v, style) for v in values)]

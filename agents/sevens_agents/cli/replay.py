@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from sevens.engine.records import MAX_SEATS, OVER
+from sevens.core import MAX_SEATS, OVER
 from sevens.errors import SevensError
 from sevens_agents.cli import common
-from sevens_agents.files import check_writable
+from sevens_agents.storage.files import check_writable
 
 
 def command(
@@ -26,14 +26,17 @@ def command(
     ] = 900,
 ) -> None:
     """Step through a saved game, or write it as a GIF."""
-    from sevens.spectator import Spectator
-    from sevens.state import record_of
-    from sevens_agents.cli.watching.animation import write_gif
-    from sevens_agents.cli.watching.scenes import scenes_of, step_through
-    from sevens_agents.cli.watching.terminal import is_interactive, say, tell
-    from sevens_agents.replays import load_replay
+    from sevens.core.spectator import Spectator
+    from sevens.core.state import record_of
+    from sevens.rendering.text import as_text
+    from sevens.validation import whole_number
+    from sevens_agents.play.animation import write_gif
+    from sevens_agents.play.scenes import scenes_of, step_through
+    from sevens_agents.play.terminal import is_interactive, say, tell
+    from sevens_agents.storage.replays import load_replay
 
     state, players = load_replay(file)
+    seat = None if seat is None else whole_number("seat", seat, 0, state.rules.seats - 1)
     spectator, moves = Spectator(state.rules, seat, players), len(state.history())
     if gif:
         check_writable(gif)
@@ -48,8 +51,8 @@ def command(
     say(f"{common.rules_text(state.rules)}, {moves:,} moves{unfinished}", bold=True)
     scenes = (scene for _, scene in scenes_of(state, spectator))
     if is_interactive():
-        step_through(list(scenes), spectator)
+        step_through(list(scenes))
         return
     for scene in scenes:
         tell(scene)
-    say(f"\n{spectator.describe(record_of(state))}")
+    say(f"\n{as_text(spectator.view(record_of(state)))}")

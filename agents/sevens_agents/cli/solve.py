@@ -5,16 +5,16 @@ from typing import Annotated
 
 import typer
 
+from sevens.errors import SevensError
 from sevens.games import GAMES
 from sevens_agents.cli import common
-from sevens_agents.files import check_writable, write_json
-from sevens_agents.solvers import Solution, solver_module
+from sevens_agents.storage.files import check_writable, write_json
 
 FORMAT_VERSION = 1
 
 
 def command(
-    game: Annotated[str, typer.Argument(help=f"{' or '.join(GAMES)}.")],
+    game: Annotated[str, typer.Argument(help=f"{', '.join(GAMES)}.")],
     assignments: common.SetOption = None,
     json: common.JsonOption = None,
     save: Annotated[
@@ -22,11 +22,15 @@ def command(
     ] = None,
 ) -> None:
     """Solve Luckless Seven without side cards, or one Seven and a Half duel."""
+    from sevens_agents.games.registry import toolkit_of
+
     rules = common.choose_rules(game, assignments)
+    if (solver := toolkit_of(rules.name).solver) is None:
+        raise SevensError(f"{rules.name} has no exact solver; `sevens exploit` can bound an agent")
     check_writable(json)
     check_writable(save)
     with common.share_bar("solving") as report:
-        solution: Solution = solver_module(rules, "solving").solve(rules, report)
+        solution = solver.solve(rules, report)
     about = {"format_version": FORMAT_VERSION, "game": rules.name, "options": rules.to_dict()}
     try:
         if json:

@@ -7,6 +7,7 @@ import typer
 
 from sevens.errors import SevensError
 from sevens_agents.cli import common
+from sevens_agents.runtime.output import plain
 
 if TYPE_CHECKING:
     from sevens_agents.training.sweep_summary import Setting
@@ -61,7 +62,7 @@ def command(
                 cpus=cpus,
                 resume=resume,
                 progress=advance,
-                say=lambda text: print(common.plain(text), flush=True),
+                say=lambda text: print(plain(text), flush=True),
             )
     except KeyboardInterrupt:
         print("Stopped. Repeat the command with --resume to go on.")
@@ -72,7 +73,7 @@ def command(
             ["setting", "seeds", f"mean return ({summary.unit})", "95% interval across seeds"],
             map(_row, summary.settings),
         )
-        print(common.plain(f"Wrote {out / SUMMARY} and {out / PICTURE}"))
+        print(plain(f"Wrote {out / SUMMARY} and {out / PICTURE}"))
     if summary.failures:
         causes = "".join(f"\n  {run}: {why}" for run, why in list(summary.failures.items())[:10])
         raise SevensError(f"{len(summary.failures)} of {len(plan.runs)} runs failed:{causes}")

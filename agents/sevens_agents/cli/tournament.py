@@ -7,6 +7,7 @@ import typer
 
 from sevens_agents.cli import common
 from sevens_agents.cli.evaluate import GreedyOption, LuckOption, MaxMovesOption, decimals
+from sevens_agents.runtime.output import plain
 
 if TYPE_CHECKING:
     from sevens_agents.evaluation.tournament import Tournament
@@ -57,7 +58,7 @@ def command(
         written = save_tournament(played, folder)
     finally:  # the figures are shown even if the disk is full
         _print(played)
-    print(f"\nwrote {', '.join(map(common.plain, written))}")
+    print(f"\nwrote {', '.join(map(plain, written))}")
 
 
 def _print(played: "Tournament") -> None:

@@ -6,12 +6,13 @@ from typing import Annotated
 import typer
 
 from sevens_agents.cli import common
+from sevens_agents.runtime.output import plain
 
 
 def command(
     config: Annotated[
         str,
-        typer.Argument(help="A YAML file, or a preset such as luckless-seven or seven-and-a-half."),
+        typer.Argument(help="A YAML file, a preset such as luckless-seven, or any game's name."),
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The run folder to create.")],
     seed: Annotated[int | None, common.count_option("--seed", "The run's seed.", low=0)] = None,
@@ -50,4 +51,4 @@ def command(
 
 
 def _say(text: str) -> None:
-    print(common.plain(text), flush=True)
+    print(plain(text), flush=True)

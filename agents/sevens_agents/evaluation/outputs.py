@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from sevens.core.rules import Rules
 from sevens.errors import SevensError
-from sevens.rules import Rules
-from sevens_agents.agent import Agent
-from sevens_agents.evaluation.matches import Played
-from sevens_agents.files import check_writable
+from sevens_agents.policies.agent import Agent
+from sevens_agents.policies.matches import Played
+from sevens_agents.storage.files import check_writable
 
 REPLAYS = 4  # against each opponent, rounded up to whole deals
 
@@ -45,10 +45,10 @@ class ReplayWriter:
         check_unused(self._paths)
 
     def __call__(self, played: Played, scores: object) -> None:
-        from sevens_agents.replays import save_replay
+        from sevens_agents.storage.replays import save_replay
 
-        seats = range(played.table.rules.seats)
+        seats = range(played.simulator.rules.seats)
         for row, path in enumerate(self._paths):
             players = [self._names[int(seat == played.seats[row])] for seat in seats]
-            save_replay(unused(path), played.table.state(row), players)
+            save_replay(unused(path), played.simulator.state(row), players)
         self._paths = []

@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from sevens.rules import engine_of
+from sevens.core.rules import engine_of
 from sevens_agents.evaluation.report_plots import draw_plots
 from sevens_agents.evaluation.strategies import ChartRow, chart_totals
 from sevens_agents.evaluation.tournament import Tournament
@@ -27,7 +27,7 @@ def as_text(name: str) -> str:
 
 def report_page(played: Tournament) -> str:
     rules, names = played.rules, [rated.agent for rated in played.ratings]
-    unit = engine_of(rules).game.RETURN_UNIT
+    unit = engine_of(rules).game.return_unit
     ratings_plot, matches_plot = draw_plots(played, list(map(as_text, names)), unit)
     matches = {(m.agent, m.opponent): (m.mean, m.high - m.mean) for m in played.results}
     differences = {
@@ -63,7 +63,8 @@ def report_page(played: Tournament) -> str:
                 f"<h3>{place}. {_name(name)}</h3>{_charts(rows, chart_totals(rules))}"
                 for place, (name, rows) in enumerate(played.strategies.items(), 1)
             ),
-        ),
+        )
+        * bool(chart_totals(rules)),
     ]
     return f"""<!DOCTYPE html>
 <html lang="en">

@@ -12,21 +12,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens.engine.records import BASELINES
+from sevens.core.rules import Rules, engine_of
 from sevens.errors import SevensError, brief
-from sevens.rules import Rules, engine_of
 from sevens.validation import MAX_SEED, scalar, true_or_false, whole_number
-from sevens_agents.agent import Agent
 from sevens_agents.evaluation.intervals import RunningMean
-from sevens_agents.evaluation.matches import Played, deals_for, play_deals
+from sevens_agents.evaluation.luck.meter import LuckMeter
 from sevens_agents.evaluation.outputs import ReplayWriter
+from sevens_agents.games.registry import toolkit_of
 from sevens_agents.loading import is_name, load, rules_of
+from sevens_agents.policies.agent import Agent
+from sevens_agents.policies.matches import Played, deals_for, play_deals
 
 FORMAT_VERSION = 1
 DEFAULT_GAMES = 20_000
 MAX_GAMES = 10**10
 # Past this, two baselines play uncorrected by default: the correction takes longer than the games.
 MOST_SCRIPTED_GAMES_CORRECTED = 100_000
+# Nor, with no luck model of its own, is a game whose seats observe more numbers than this in all.
+MOST_OBSERVED_FOR_FITTING = 100
 # A few deals can agree by chance, so an interval allows for this many more with one game reversed.
 RAW_UPSETS, CORRECTED_UPSETS = 2.0, 0.01
 # A corrected interval wider than this many times the raw one gives way to it.
@@ -40,23 +43,33 @@ Watcher = Callable[[Played, NDArray[np.float64]], object]
 
 @dataclass(frozen=True)
 class Result:
-    """An agent in one seat, with copies of the opponent in the others."""
+    """An agent in one seat, with copies of the opponent in the others.
+
+    Attributes:
+        mean: The agent's mean return; with luck taken out, if `luck_corrected`.
+        low: The lower end of its 95% interval. `high` is the upper.
+        win_rate: The share of games with a return above zero. `loss_rate` is of those below.
+        truncated: Games stopped at the move limit, and scored as they stood.
+        statistics: The game's own figures, by name.
+        raw_mean: With luck left in, as are `raw_low` and `raw_high`.
+        gain_per_game: How many games on independent deals it takes to match one of these.
+        gain_per_second: The same for one second of CPU time.
+    """
 
     agent: str
     opponent: str
     games: int
-    mean: float  # with luck taken out, if `luck_corrected`
+    mean: float
     low: float
     high: float
-    win_rate: float  # games with a return above zero
+    win_rate: float
     loss_rate: float
-    truncated: int  # games stopped at the move limit, and scored as they stood
+    truncated: int
     statistics: dict[str, float | None]
     luck_corrected: bool
     raw_mean: float
     raw_low: float
     raw_high: float
-    # How many games on independent deals it takes to match one of these, or one CPU second.
     gain_per_game: float | None
     gain_per_second: float | None = field(compare=False)
     cpu_seconds: float = field(compare=False)
@@ -66,6 +79,7 @@ class Result:
         return {f.name: getattr(self, f.name) for f in dataclasses.fields(self) if f.compare}
 
     def timings(self) -> dict[str, Any]:
+        """The figures that depend on the machine."""
         names = "agent", "opponent", "gain_per_second", "cpu_seconds"
         return {name: getattr(self, name) for name in names}
 
@@ -105,7 +119,7 @@ def evaluate(
     agent: Any,
     rules: Rules | None = None,
     *,
-    against: Any = BASELINES,
+    against: Any = None,
     games: int = DEFAULT_GAMES,
     seed: int = 0,
     greedy: bool = False,
@@ -115,17 +129,28 @@ def evaluate(
     trust: bool = False,
     progress: Progress | None = None,
 ) -> Evaluation:
-    """Score an agent against each opponent; all are anything that `load` takes.
+    """Score an agent against each opponent, on deals that are played once from every seat.
 
-    `rules` defaults to those of a run or an agent file. Each deal is played once from every seat,
-    so `games` is rounded up to whole deals. `greedy` applies to the agent, not its opponents.
-    `correct_luck` forces the correction on or off. `replays` is a folder for the first few games.
+    Args:
+        agent: Anything that `load` takes.
+        rules: By default, those of a run or an agent file.
+        against: An opponent, or a list of them. By default, the game's baselines.
+        games: Against each. It is rounded up to whole deals.
+        seed: Fixes the deals.
+        greedy: The agent always makes its likeliest move. Its opponents play as ever.
+        max_moves: Decisions after which a game is scored as it stands.
+        correct_luck: Take the luck of the cards out of the means. By default it is, unless two
+            baselines play over 100,000 games, or a large game has no luck model of its own.
+        replays: A folder for the first few games.
+        trust: Allow files that can run code.
+        progress: Called with the number of games just played.
     """
     games = whole_number("games", games, 1, MAX_GAMES)
     seed, greedy = whole_number("seed", seed, 0, MAX_SEED), true_or_false("greedy", greedy)
     rules = rules or rules_of(agent)
     if rules is None:
         raise SevensError("this agent does not know its game: pass rules, such as state.rules")
+    against = rules.baselines if against is None else against
     sources = against if isinstance(against, list | tuple) else [against]
     if not sources:
         raise SevensError("against is empty: name at least one opponent")
@@ -139,7 +164,7 @@ def evaluate(
         score(
             *(player, opponent, rules, games, seed),
             max_moves=max_moves,
-            correct_luck=wants_correction(correct_luck, player, opponent, games),
+            correct_luck=wants_correction(correct_luck, player, opponent, rules, games),
             watch=writer,
             progress=progress,
         )
@@ -158,9 +183,14 @@ def load_all(sources: Sequence[Any], rules: Rules, trust: bool) -> list[Agent]:
     return [agents[key] for key in keys]
 
 
-def wants_correction(asked: bool | None, agent: Agent, opponent: Agent, games: int) -> bool:
+def wants_correction(
+    asked: bool | None, agent: Agent, opponent: Agent, rules: Rules, games: int
+) -> bool:
     if asked is None:
-        return min(agent.baseline, opponent.baseline) < 0 or games <= MOST_SCRIPTED_GAMES_CORRECTED
+        observed = rules.seats * engine_of(rules).layout.size
+        quick = toolkit_of(rules.name).luck is not None or observed <= MOST_OBSERVED_FOR_FITTING
+        scripted = min(agent.baseline, opponent.baseline) >= 0
+        return quick and not (scripted and games > MOST_SCRIPTED_GAMES_CORRECTED)
     if not isinstance(scalar(asked), bool):
         raise SevensError(f"correct_luck should be True, False or None, not {brief(asked)}")
     return bool(asked)
@@ -182,8 +212,6 @@ def score(
     mirrored = agent is opponent or agent.baseline == opponent.baseline >= 0
     meter = None
     if correct_luck and not mirrored:
-        from sevens_agents.evaluation.luck import LuckMeter
-
         meter = LuckMeter(agent, opponent, rules)
 
     # The games of a deal share their cards, so the deal, not the game, is the independent sample.
@@ -206,7 +234,7 @@ def score(
         if watch:
             watch(played, scores)
         if progress:
-            progress(played.table.size)
+            progress(played.simulator.size)
     seconds = time.process_time() - started
 
     # What reversing one game of the usual size does to a deal's mean, squared.
@@ -242,7 +270,7 @@ def score(
         win_rate=counts["games_won"] / counts["games"],
         loss_rate=counts["games_lost"] / counts["games"],
         truncated=counts["truncated"],
-        statistics={s.name: rate(s.tally, s.per) for s in engine_of(rules).game.STATISTICS},
+        statistics={s.name: rate(s.tally, s.per) for s in engine_of(rules).game.statistics},
         luck_corrected=left_in < 1 and not harmful,
         raw_mean=raw.mean,
         raw_low=raw_low,
@@ -255,8 +283,8 @@ def score(
 
 def _counts(played: Played) -> dict[str, int]:
     return {name: int(values.sum()) for name, values in played.tallies().items()} | {
-        "games": played.table.size,
+        "games": played.simulator.size,
         "games_won": int((played.returns > 0).sum()),
         "games_lost": int((played.returns < 0).sum()),
-        "truncated": int(played.table.slots["cut_short"].sum()),
+        "truncated": int(played.simulator.game_states["cut_short"].sum()),
     }

@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sevens.core.rules import Rules
 from sevens.errors import SevensError, brief
-from sevens.rules import Rules
 from sevens.validation import MAX_SEED, true_or_false, whole_number
 from sevens_agents.evaluation.intervals import RunningMean, t_95
-from sevens_agents.evaluation.matches import deals_for
 from sevens_agents.evaluation.scoring import (
     DEFAULT_GAMES,
     Progress,
@@ -25,6 +24,7 @@ from sevens_agents.evaluation.scoring import (
 )
 from sevens_agents.evaluation.strategies import ChartRow, chart_strategy, chart_totals
 from sevens_agents.loading import rules_of
+from sevens_agents.policies.matches import deals_for
 
 FORMAT_VERSION = 1
 # Each agent's score on each deal is kept, to compare any two.
@@ -101,6 +101,7 @@ class Tournament:
     strategies: dict[str, list[ChartRow]]
 
     def to_dict(self) -> dict[str, Any]:
+        """What `sevens tournament` writes as JSON."""
         return {
             "format_version": FORMAT_VERSION,
             "game": self.rules.name,
@@ -140,10 +141,18 @@ def tournament(
     trust: bool = False,
     progress: Progress | None = None,
 ) -> Tournament:
-    """Play each agent against each other one. A mapping gives them names of your own.
+    """Play each agent against each other one, on the same deals.
 
-    The arguments are those of `evaluate`, but that `games` is for each match and that `greedy`
-    applies to all.
+    Args:
+        agents: Anything that `load` takes. A mapping gives them names of your own.
+        rules: By default, those of the first run or agent file.
+        games: In each match.
+        seed: Fixes the deals.
+        greedy: Every agent always makes its likeliest move.
+        max_moves: Decisions after which a game is scored as it stands.
+        correct_luck: As for `evaluate`.
+        trust: Allow files that can run code.
+        progress: Called with the number of games just played.
     """
     games = whole_number("games", games, 1, MAX_GAMES)
     seed, greedy = whole_number("seed", seed, 0, MAX_SEED), true_or_false("greedy", greedy)
@@ -166,7 +175,7 @@ def tournament(
         result = score(
             *(agent, opponent, rules, games, seed),
             max_moves=max_moves,
-            correct_luck=wants_correction(correct_luck, agent, opponent, games),
+            correct_luck=wants_correction(correct_luck, agent, opponent, rules, games),
             watch=lambda played, scores: chunks.append(np.stack([played.deal_means(), scores])),
             progress=progress,
         )

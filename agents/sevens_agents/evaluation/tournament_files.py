@@ -10,7 +10,7 @@ from typing import Any
 from sevens_agents.evaluation.outputs import unused
 from sevens_agents.evaluation.report import as_text, report_page
 from sevens_agents.evaluation.tournament import Tournament
-from sevens_agents.files import write_file, write_json
+from sevens_agents.storage.files import write_file, write_json
 
 FILES = ("tournament.json", "ratings.csv", "results.csv", "differences.csv", "report.html")
 FORMULA_SIGNS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")

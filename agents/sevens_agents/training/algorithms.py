@@ -10,7 +10,7 @@ from stable_baselines3.common.utils import ConstantSchedule
 from stable_baselines3.common.vec_env import VecEnv
 
 from sevens.errors import SevensError
-from sevens_agents.network import NetworkAgent
+from sevens_agents.policies.network import NetworkAgent
 from sevens_agents.training.config import Config
 from sevens_agents.training.policy import CardBuffer, CardPolicy
 

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import torch
 
+from sevens.core.rules import Rules
 from sevens.errors import SevensError
-from sevens.rules import Rules
-from sevens_agents.agent_files import Stored
-from sevens_agents.network import NetworkAgent
-from sevens_agents.tensor_files import Tensors, read_tensors, write_tensors
+from sevens_agents.policies.agent_files import Stored
+from sevens_agents.policies.network import NetworkAgent
+from sevens_agents.storage.tensor_files import Tensors, read_tensors, write_tensors
 from sevens_agents.training.history import Entry
 from sevens_agents.training.learner import Learner
 
@@ -31,7 +31,7 @@ class Standing:
 
 def save_checkpoint(path: Path, learner: Learner, standing: Standing) -> None:
     policy, league = learner.model.policy, learner.league
-    tensors = _under("games", learner.table.snapshot())
+    tensors = _under("games", learner.simulator.snapshot())
     tensors |= _under("policy", _as_arrays(policy.state_dict()))
     for index, moments in policy.optimizer.state_dict()["state"].items():
         tensors |= _under(f"optimizer/{index}", _as_arrays(moments))
@@ -97,7 +97,7 @@ def _restore(header: dict[str, Any], tensors: Tensors, learner: Learner) -> None
         league.snapshots = [agent for name, agent in agents.items() if name != "best"]
         league.results, league.odds = tensors["league/results"].copy(), tensors["league/odds"]
         learner.seat_league()
-    learner.table.restore(_within("games", tensors))
+    learner.simulator.restore(_within("games", tensors))
     learner.show_games(learner.env.resume())
 
 

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal, Self
 import yaml
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
-from sevens.engine.records import BASELINES
+from sevens.core import BASELINES
+from sevens.core.registry import GAMES, canonical_name, load_game
+from sevens.core.rules import Rules, engine_of
 from sevens.errors import SevensError, brief, suggest
-from sevens.games import canonical_name, load_game
-from sevens.rules import Rules, engine_of
 from sevens.validation import (
     ANY_CASE,
     MAX_SEED,
@@ -23,15 +23,16 @@ from sevens.validation import (
     canonical_keys,
     whole_number,
 )
-from sevens_agents.files import check_version
-from sevens_agents.loading import runs_code
+from sevens_agents.loading import built_in_agents, runs_code
+from sevens_agents.storage.files import check_version
+from sevens_agents.storage.yaml_input import parse_assignments, read_yaml
 from sevens_agents.training.sb3_keys import SB3_KEYS
-from sevens_agents.yaml_input import parse_assignments, read_yaml
 
 FORMAT_VERSION = 1
 MAX_STEPS = 10**12
 MAX_BUFFER_BYTES = 4 * 2**30
 
+NO_PRESET = {"steps": 1_000_000, "self_play": True, "league": {"snapshot_every": 100_000}}
 _PACKAGE = Path(__file__).parents[1]
 # In a wheel the presets lie inside the package; in a checkout, at its top.
 PRESETS = (
@@ -171,12 +172,31 @@ class Config(Settings):
         """DQN has none: its outputs are values, which a teacher's moves do not give."""
         return 0 if self.algorithm == "dqn" else min(self.warm_start.steps, self.steps // 2)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _name_agents_that_the_game_has(cls, values: Any) -> Any:
+        """A default agent that the game lacks gives way to its strongest baseline."""
+        try:
+            values = canonical_keys(values)
+            game = canonical_name(values["game"])
+        except (SevensError, AttributeError, KeyError):
+            return values  # a later check says what is wrong
+        strongest = load_game(game).baselines[-1]
+        sections: dict[str, dict[str, Any]] = {
+            "league": {"members": built_in_agents(game)},
+            "warm_start": {"teacher": strongest},
+        }
+        for name, defaults in sections.items():
+            if isinstance(section := values.get(name) or {}, Mapping):
+                values[name] = defaults | canonical_keys(section)
+        return {"opponents": strongest} | values
+
     @field_validator("options", mode="before")
     @classmethod
     def _resolve_options(cls, options: Any, info: ValidationInfo) -> Any:
         if "game" not in info.data or not isinstance(options or {}, Mapping):
             return options
-        parsed = load_game(info.data["game"]).Options.parse(options or {}, info.data["game"])
+        parsed = load_game(info.data["game"]).options.parse(options or {}, info.data["game"])
         return parsed.model_dump(mode="json")
 
     @model_validator(mode="after")
@@ -255,9 +275,9 @@ def load_config(
     steps: int | None = None,
     trust: bool = False,
 ) -> Config:
-    """A file or a preset, with `KEY=VALUE` changes."""
+    """A file, a preset or a game's name, with `KEY=VALUE` changes."""
     path = _find(source)
-    values = read_yaml(path, "config")
+    values = read_yaml(path, "config") if isinstance(path, Path) else NO_PRESET | {"game": path}
     if not isinstance(values, Mapping):
         raise SevensError(f"{path} should hold `key: value` lines, such as `game: luckless-seven`")
     values = canonical_keys(values)
@@ -280,16 +300,19 @@ def load_config(
     return config
 
 
-def _find(source: str | Path) -> Path:
+def _find(source: str | Path) -> Path | str:
+    """A file, or else the name of a game that has no preset."""
     path, preset = Path(source).expanduser(), str(source).strip().lower().replace("_", "-")
     if preset in preset_names() and not path.is_file():
         return PRESETS / f"{preset}.yaml"
+    if preset in GAMES and not path.is_file():
+        return preset
     if path.is_dir():
         raise SevensError(f"{path} is a folder; name a YAML file, such as a run's config.yaml")
     if not path.exists():
         raise SevensError(
-            f"there is no config file or preset called {brief(str(source))}. "
-            + suggest(path.stem, preset_names())
+            f"there is no config file, preset or game called {brief(str(source))}. "
+            + suggest(path.stem, sorted({*preset_names(), *GAMES}))
         )
     return path
 
@@ -304,7 +327,7 @@ def _full_key(key: str, game: Any) -> str:
     """A game's option may go without `options.`."""
     if game is None or key in Config.model_fields:
         return key
-    return f"options.{key}" if key in load_game(canonical_name(game)).Options.model_fields else key
+    return f"options.{key}" if key in load_game(canonical_name(game)).options.model_fields else key
 
 
 def _assign(values: dict[str, Any], path: list[str], value: Any) -> None:

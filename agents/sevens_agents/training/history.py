@@ -10,7 +10,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from torch.utils.tensorboard import SummaryWriter
 
 from sevens.errors import SevensError
-from sevens_agents.files import reason, write_file
+from sevens_agents.storage.files import reason, write_file
 
 # One evaluation: step, seconds, score, `training` (figures by name) and `results`
 # (opponent, mean, low and high for each opponent).

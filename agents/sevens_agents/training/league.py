@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens.engine.records import Ints
-from sevens_agents.agent import Agent
-from sevens_agents.network import NetworkAgent
+from sevens.core import Ints
+from sevens_agents.policies.agent import Agent
+from sevens_agents.policies.network import NetworkAgent
 from sevens_agents.training import config
 
 PRIOR_GAMES = 20.0  # even games credited to every opponent, so that a new one starts at one half

@@ -10,12 +10,12 @@ from stable_baselines3 import DQN
 from stable_baselines3.common.utils import set_random_seed
 from threadpoolctl import ThreadpoolController
 
-from sevens.engine.cores import available_cores, threads_asked_for
-from sevens.vector_env import SevensVectorEnv, table_of
-from sevens_agents.agent import Agent
+from sevens.core import available_cores, threads_asked_for
+from sevens.gym.vector_env import SevensVectorEnv, simulator_of
 from sevens_agents.loading import load
-from sevens_agents.network import NetworkAgent
-from sevens_agents.threads import torch_threads
+from sevens_agents.policies.agent import Agent
+from sevens_agents.policies.network import NetworkAgent
+from sevens_agents.runtime.threads import torch_threads
 from sevens_agents.training.algorithms import export_agent, make_model, schedule
 from sevens_agents.training.config import Config
 from sevens_agents.training.env import TrainingEnv
@@ -53,7 +53,7 @@ class Learner:
         envs = SevensVectorEnv(
             config.rules, config.envs, opponent=opponents, log_moves=True, threads=1
         )
-        self.env, self.table = TrainingEnv(envs, config.remove_luck), table_of(envs)
+        self.env, self.simulator = TrainingEnv(envs, config.remove_luck), simulator_of(envs)
         set_random_seed(derived_seed(config.seed, ROLLOUTS) % 2**32)
         with torch_threads(self._threads):
             self.model = make_model(config, self.env)
@@ -89,7 +89,7 @@ class Learner:
     def show_games(self, observations: Any) -> None:
         """Tell the model where its games stand, so that `learn` does not reset them."""
         self.model._last_obs = observations
-        self.model._last_episode_starts = self.table.slots["steps"] == 0
+        self.model._last_episode_starts = self.simulator.game_states["steps"] == 0
 
     def advance(self) -> dict[str, float]:
         """Play one rollout and learn from it. Returns figures for the log."""
@@ -102,7 +102,7 @@ class Learner:
         seed = derived_seed(config.seed, ROLLOUTS, start + 1)
         set_random_seed(seed % 2**32)
         model.action_space.seed(seed)
-        self.table.rng = np.random.default_rng(seed)
+        self.simulator.rng = np.random.default_rng(seed)
         if self.league:
             self.league.latest.layers = self.agent("latest").layers
         self.env.returns.clear()
@@ -114,7 +114,7 @@ class Learner:
         schedule(model, config, done, length)
         if warming and self._teacher and not isinstance(model, DQN):
             share = start / self.warm_steps
-            loss = imitate(model, self.env, self.table, self._teacher, config.warm_start, share)
+            loss = imitate(model, self.env, self.simulator, self._teacher, config.warm_start, share)
             figures = {"imitation_loss": loss}
         else:
             with warnings.catch_warnings():

@@ -12,8 +12,8 @@ from stable_baselines3.common.buffers import RolloutBuffer
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from sevens.rules import Rules
-from sevens_agents.network import outcome_head
+from sevens.core.rules import Rules
+from sevens_agents.policies.network import outcome_head
 
 MASKED_LOGIT = -1e4  # its probability is exactly 0, and 0 times it is still a number
 
@@ -67,7 +67,7 @@ class CardPolicy(MaskableActorCriticPolicy):
         trunk: Any = self.trunk
         return [*((layer.weight, layer.bias) for layer in trunk), head]
 
-    def log_odds_and_values(self, observations: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
+    def log_probs_and_values(self, observations: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
         *trunk, head = self.actor_layers()
         hidden = observations
         for weight, bias in trunk:
@@ -85,25 +85,25 @@ class CardPolicy(MaskableActorCriticPolicy):
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        log_odds, values = self.log_odds_and_values(obs, action_masks)
+        log_probs, values = self.log_probs_and_values(obs, action_masks)
         if deterministic:
-            actions = log_odds.argmax(dim=1, keepdim=True)
+            actions = log_probs.argmax(dim=1, keepdim=True)
         else:
-            cumulative = log_odds.softmax(dim=1).cumsum(dim=1)
+            cumulative = log_probs.softmax(dim=1).cumsum(dim=1)
             points = (1 - torch.rand_like(values)) * cumulative[:, -1:]
             actions = torch.searchsorted(cumulative, points)
-        return actions[:, 0], values, log_odds.gather(1, actions)[:, 0]
+        return actions[:, 0], values, log_probs.gather(1, actions)[:, 0]
 
     def evaluate_actions(
         self, obs: Tensor, actions: Tensor, action_masks: Tensor | None = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        log_odds, values = self.log_odds_and_values(obs, action_masks)
+        log_probs, values = self.log_probs_and_values(obs, action_masks)
         # softmax, as exp is many times slower on numbers as low as a masked action's.
-        entropy = -(log_odds.softmax(dim=1) * log_odds).sum(dim=1)
-        return values, log_odds.gather(1, actions[:, None])[:, 0], entropy
+        entropy = -(log_probs.softmax(dim=1) * log_probs).sum(dim=1)
+        return values, log_probs.gather(1, actions[:, None])[:, 0], entropy
 
     def predict_values(self, obs: Any) -> Tensor:
-        return self.log_odds_and_values(obs, None)[1]
+        return self.log_probs_and_values(obs, None)[1]
 
     def _predict(
         self, observation: Any, deterministic: bool = False, action_masks: Any = None

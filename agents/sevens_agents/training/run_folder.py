@@ -2,51 +2,38 @@
 
 import contextlib
 import importlib.metadata
-import json
 import platform
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import filelock
 
 import sevens
 from sevens.errors import SevensError, brief
-from sevens_agents.agent_files import FORMAT_VERSION as AGENT_VERSION
-from sevens_agents.files import PARTIAL, check_version, read_text, reason, write_file, write_json
-from sevens_agents.tensor_files import read_tensors
-
-if TYPE_CHECKING:
-    from sevens_agents.training.config import Config
-
-FORMAT_VERSION = 1
-MAX_MANIFEST_BYTES = 2**20
-
-MANIFEST = "run.json"
-CONFIG = "config.yaml"
-CHECKPOINT = "checkpoint.safetensors"
-BEST_AGENT = "best.safetensors"
-LAST_AGENT = "last.safetensors"
-PROGRESS = "progress.csv"
-CURVE = "curve.png"
-EVENTS = "tensorboard"
-LOCK = ".lock"
+from sevens_agents.policies.agent_files import FORMAT_VERSION as AGENT_VERSION
+from sevens_agents.storage.files import (
+    PARTIAL,
+    reason,
+    write_file,
+    write_json,
+)
+from sevens_agents.storage.run_files import (
+    BEST_AGENT,
+    CHECKPOINT,
+    CONFIG,
+    FORMAT_VERSION,
+    LAST_AGENT,
+    LOCK,
+    MANIFEST,
+    read_manifest,
+)
+from sevens_agents.storage.tensor_files import read_tensors
+from sevens_agents.training.config import Config
 
 _LIBRARIES = ("gymnasium", "numba", "numpy", "sb3-contrib", "stable-baselines3", "torch")
 # These say where a run computes, not what, so a resumed run may change them.
 _HARDWARE = ("device", "threads")
-
-
-def read_manifest(folder: Path) -> dict[str, Any]:
-    path = folder / MANIFEST
-    try:
-        manifest = json.loads(read_text(path, "run's manifest", MAX_MANIFEST_BYTES))
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise SevensError(f"{path} is damaged ({error}); restore it from a copy") from None
-    if not isinstance(manifest, dict):
-        raise SevensError(f"{path} is not a run's manifest; restore it from a copy")
-    check_version(path, "run", manifest.get("format_version"), FORMAT_VERSION)
-    return manifest
 
 
 def steps_of(path: Path) -> int | None:
@@ -57,13 +44,13 @@ def steps_of(path: Path) -> int | None:
         return None
 
 
-def is_finished(folder: Path, config: "Config") -> bool:
+def is_finished(folder: Path, config: Config) -> bool:
     """The last agent is the last file that a run writes."""
     last, best = steps_of(folder / LAST_AGENT), steps_of(folder / BEST_AGENT)
     return best is not None and (last or 0) >= config.steps
 
 
-def check_usable(folder: Path, config: "Config", resume: bool) -> None:
+def check_usable(folder: Path, config: Config, resume: bool) -> None:
     """Raise unless the folder is new or empty, or is this config's run and is to be resumed."""
     if folder.exists() and not folder.is_dir():
         raise SevensError(f"{folder} is a file: choose another --out")
@@ -113,7 +100,7 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def claim(folder: Path, config: "Config", resume: bool) -> Iterator[None]:
+def claim(folder: Path, config: Config, resume: bool) -> Iterator[None]:
     """Hold a folder that is new, or is this run's and is to be resumed."""
     check_usable(folder, config, resume)
     with locked(folder):
@@ -127,7 +114,7 @@ def claim(folder: Path, config: "Config", resume: bool) -> Iterator[None]:
         yield
 
 
-def _manifest(config: "Config") -> dict[str, Any]:
+def _manifest(config: Config) -> dict[str, Any]:
     versions = {"python": platform.python_version(), "sevens-rl": sevens.__version__}
     return {
         "format_version": FORMAT_VERSION,

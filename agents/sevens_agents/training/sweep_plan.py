@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 
 from sevens.errors import SevensError, brief
 from sevens.validation import MAX_SEED, canonical_key, whole_number
-from sevens_agents.files import PARTIAL, check_version, read_text, write_json
+from sevens_agents.storage import run_files
+from sevens_agents.storage.files import PARTIAL, check_version, read_text, write_json
+from sevens_agents.storage.yaml_input import parse_assignments, parse_yaml
 from sevens_agents.training import run_folder
 from sevens_agents.training.config import Config, load_config
-from sevens_agents.yaml_input import parse_assignments, parse_yaml
 
 FORMAT_VERSION = 1
 MAX_RUNS = 1000
@@ -141,13 +142,13 @@ def _check_usable(out: Path, resume: bool) -> None:
     if out.exists() and not out.is_dir():
         raise SevensError(f"{out} is a file: choose another --out")
     if not path.exists():
-        if any(kept.name != run_folder.LOCK and kept.suffix != PARTIAL for kept in out.glob("*")):
+        if any(kept.name != run_files.LOCK and kept.suffix != PARTIAL for kept in out.glob("*")):
             raise SevensError(f"{out} is not empty and holds no sweep: choose another --out")
         return
     if not resume:
         raise SevensError(f"{out} already holds a sweep: pass --resume, or choose another --out")
     try:
-        text = read_text(path, "sweep's manifest", run_folder.MAX_MANIFEST_BYTES)
+        text = read_text(path, "sweep's manifest", run_files.MAX_MANIFEST_BYTES)
         version = json.loads(text)["format_version"]
     except (json.JSONDecodeError, RecursionError, KeyError, TypeError):
         raise SevensError(f"{path} is damaged; restore it from a copy") from None

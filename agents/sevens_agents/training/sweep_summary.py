@@ -8,9 +8,9 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from sevens.rules import engine_of
+from sevens.core.rules import engine_of
 from sevens_agents.evaluation.intervals import RunningMean
-from sevens_agents.files import write_file, write_json
+from sevens_agents.storage.files import write_file, write_json
 from sevens_agents.training.sweep_plan import FORMAT_VERSION, Plan, Run
 
 SUMMARY = "summary.json"
@@ -63,7 +63,7 @@ def summarise(plan: Plan, outcomes: Sequence[Outcome], games: int) -> Summary:
             failures[run.name] = outcome.error
     settings = sorted((_setting(*pair) for pair in finished.items()), key=lambda one: -one.mean)
     rules = plan.runs[0].config.rules
-    unit = engine_of(rules).game.RETURN_UNIT
+    unit = engine_of(rules).game.return_unit
     return Summary(rules.name, unit, plan.judges, games, settings, failures)
 
 

@@ -7,12 +7,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sevens.rules import engine_of
-from sevens_agents.agent import Agent
+from sevens.core.rules import engine_of
 from sevens_agents.evaluation.scoring import score
-from sevens_agents.network import NetworkAgent
-from sevens_agents.signals import noting_signals
-from sevens_agents.threads import using_threads
+from sevens_agents.policies.agent import Agent
+from sevens_agents.policies.network import NetworkAgent
+from sevens_agents.runtime.signals import noting_signals
+from sevens_agents.runtime.threads import using_threads
+from sevens_agents.storage import run_files
 from sevens_agents.training import run_folder
 from sevens_agents.training.checkpoint import (
     Standing,
@@ -45,7 +46,7 @@ def train(
 ) -> Standing:
     """Train into a run folder. With `resume`, go on from its checkpoint, if it has one."""
     run_folder.check_usable(out, config, resume)
-    checkpoint = out / run_folder.CHECKPOINT
+    checkpoint = out / run_files.CHECKPOINT
     if run_folder.is_finished(out, config):
         standing = read_standing(checkpoint, config.rules) if checkpoint.exists() else Standing()
         say(f"{out} is finished, and is left as it is.")
@@ -69,13 +70,13 @@ def _start(
     learner, standing = Learner(config), Standing()
     judges = load_agents(config.evaluation.against or config.opponents, config)
     with run_folder.claim(out, config, resume):
-        if (out / run_folder.CHECKPOINT).exists():
-            standing = load_checkpoint(out / run_folder.CHECKPOINT, learner)
+        if (out / run_files.CHECKPOINT).exists():
+            standing = load_checkpoint(out / run_files.CHECKPOINT, learner)
             say(f"Resuming from step {learner.step:,}.")
             progress(learner.step)
         elif resume:
             say(f"{out} has no checkpoint yet, so this starts from step 0.")
-        with contextlib.closing(EventLog(out / run_folder.EVENTS, learner.step)) as events:
+        with contextlib.closing(EventLog(out / run_files.EVENTS, learner.step)) as events:
             run = _Run(out, learner, judges, standing, events)
             if learner.step:
                 run.publish()  # it may have been killed just after its checkpoint
@@ -113,7 +114,7 @@ class _Run:
                     say(_describe(_evaluate(learner, self.judges, self.standing, figures)))
                 stopping = bool(signals) and not learner.finished
                 if evaluating or stopping or time.monotonic() > saved + SECONDS_BETWEEN_SAVES:
-                    save_checkpoint(self.out / run_folder.CHECKPOINT, learner, self.standing)
+                    save_checkpoint(self.out / run_files.CHECKPOINT, learner, self.standing)
                     self.publish(drawing=stopping)
                     saved = time.monotonic()
                 if stopping:
@@ -123,15 +124,15 @@ class _Run:
         """Write the files that follow from the checkpoint, and the last agent after all others."""
         config, history = self.learner.config, self.standing.history
         last = self.learner.agent("last")
-        self._save(self.standing.best or last, run_folder.BEST_AGENT)
-        write_csv(self.out / run_folder.PROGRESS, history)
+        self._save(self.standing.best or last, run_files.BEST_AGENT)
+        write_csv(self.out / run_files.PROGRESS, history)
         self.events.extend(history)
         if history and (drawing or self.learner.finished or time.monotonic() > self.next_drawing):
             title = f"{config.game}, {config.algorithm}, seed {config.seed}"
-            unit = engine_of(config.rules).game.RETURN_UNIT
-            draw_curve(self.out / run_folder.CURVE, history, title, unit)
+            unit = engine_of(config.rules).game.return_unit
+            draw_curve(self.out / run_files.CURVE, history, title, unit)
             self.next_drawing = time.monotonic() + SECONDS_BETWEEN_SAVES
-        self._save(last, run_folder.LAST_AGENT)
+        self._save(last, run_files.LAST_AGENT)
 
     def _save(self, agent: NetworkAgent, name: str) -> None:
         # A sound file of this agent is kept: a checkpoint of 0.1.0 has no checksum to vouch for it.

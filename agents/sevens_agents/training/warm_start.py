@@ -10,10 +10,10 @@ from stable_baselines3.common.utils import update_learning_rate
 from stable_baselines3.common.vec_env import VecEnv
 from torch import Tensor
 
-from sevens.engine.records import OVER
-from sevens.table import Table
-from sevens.turns import sample_rows
-from sevens_agents.agent import Agent
+from sevens.core import OVER
+from sevens.core.decisions import sample_rows
+from sevens.core.simulator import Simulator
+from sevens_agents.policies.agent import Agent
 from sevens_agents.training.config import WarmStart
 from sevens_agents.training.policy import CardBuffer, CardPolicy
 
@@ -21,22 +21,22 @@ from sevens_agents.training.policy import CardBuffer, CardPolicy
 def imitate(
     model: MaskablePPO | PPO,
     env: VecEnv,
-    table: Table,
+    simulator: Simulator,
     teacher: Agent,
     settings: WarmStart,
     done: float,
 ) -> float:
     """One rollout and its updates, `done` of the way through the warm start. Returns the loss."""
-    buffer = _watch(model, env, table, teacher, settings.smoothing)
+    buffer = _watch(model, env, simulator, teacher, settings.smoothing)
     optimizer = model.policy.optimizer
     update_learning_rate(optimizer, settings.learning_rate * min(1.0, 2 * (1 - done)))
     losses = []
     for _ in range(settings.epochs):
         for batch in buffer.get(settings.batch_size):
-            log_odds, values = _run(model.policy, batch.observations, batch.action_masks)
+            log_probs, values = _run(model.policy, batch.observations, batch.action_masks)
             legal = batch.action_masks.float()
-            taught = log_odds.gather(1, batch.actions.long())[:, 0]
-            spread = (log_odds * legal).sum(dim=1) / legal.sum(dim=1)
+            taught = log_probs.gather(1, batch.actions.long())[:, 0]
+            spread = (log_probs * legal).sum(dim=1) / legal.sum(dim=1)
             imitation = -torch.lerp(taught, spread, settings.smoothing).mean()
             value_error = torch.nn.functional.mse_loss(values[:, 0], batch.returns)
             optimizer.zero_grad()
@@ -47,7 +47,7 @@ def imitate(
 
 
 def _watch(
-    model: MaskablePPO | PPO, env: VecEnv, table: Table, teacher: Agent, slips: float
+    model: MaskablePPO | PPO, env: VecEnv, simulator: Simulator, teacher: Agent, slips: float
 ) -> CardBuffer:
     """The teacher plays, with random slips so that its pupil also sees what follows a mistake."""
     buffer = CardBuffer(
@@ -63,11 +63,11 @@ def _watch(
     starts: Any = model._last_episode_starts
     for _ in range(model.n_steps):
         masks = np.stack(env.env_method("action_masks"))
-        rows = np.flatnonzero((table.actors() != OVER) & ~table.slots["cut_short"])
-        turns, taught = table.turns(rows), np.zeros(env.num_envs, np.int64)
-        taught[rows] = turns.actions_of(teacher.select_moves(turns, table.rng))
-        random = sample_rows(masks, table.rng.random(env.num_envs))
-        played = np.where(table.rng.random(env.num_envs) < slips, random, taught)
+        rows = np.flatnonzero((simulator.actors() != OVER) & ~simulator.game_states["cut_short"])
+        decisions, taught = simulator.decisions(rows), np.zeros(env.num_envs, np.int64)
+        taught[rows] = decisions.actions_of(teacher.select_moves(decisions, simulator.rng))
+        random = sample_rows(masks, simulator.rng.random(env.num_envs))
+        played = np.where(simulator.rng.random(env.num_envs) < slips, random, taught)
         values = _values(model, observations)
         following, rewards, ended, _ = env.step(played)
         buffer.add(observations, taught, rewards, starts, values, values[:, 0], action_masks=masks)
@@ -85,6 +85,6 @@ def _values(model: MaskablePPO | PPO, observations: Any) -> Tensor:
 
 def _run(policy: Any, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
     if isinstance(policy, CardPolicy):
-        return policy.log_odds_and_values(observations, masks)
-    log_odds = policy.get_distribution(observations).distribution.logits
-    return log_odds, policy.predict_values(observations)
+        return policy.log_probs_and_values(observations, masks)
+    log_probs = policy.get_distribution(observations).distribution.logits
+    return log_probs, policy.predict_values(observations)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from sevens.adapters.pettingzoo import SevensAECEnv
     from sevens.adapters.rllib import MaskInObservation
     from sevens.adapters.sb3 import SevensVecEnv
-    from sevens.rules import Rules
+    from sevens.core.rules import Rules
 
 
 class MissingExtraError(SevensError, ImportError):
@@ -32,7 +32,13 @@ def require_extra(extra: str, *modules: str) -> None:
 
 
 def sb3_vec_env(env_id: str, num_envs: int, /, **arguments: Any) -> "SevensVecEnv":
-    """The native batch as a Stable-Baselines3 `VecEnv`. It takes `make_vec`'s arguments."""
+    """The native batch as a Stable-Baselines3 `VecEnv`.
+
+    Args:
+        env_id: A registered id, such as `sevens/LucklessSeven-v0`.
+        num_envs: How many games.
+        **arguments: Those of `gymnasium.make_vec`.
+    """
     from sevens.adapters.sb3 import SevensVecEnv
 
     if "autoreset_mode" in arguments:
@@ -44,7 +50,13 @@ def sb3_vec_env(env_id: str, num_envs: int, /, **arguments: Any) -> "SevensVecEn
 
 
 def pettingzoo_env(game: "str | Rules", /, **arguments: Any) -> "SevensAECEnv":
-    """A turn-based PettingZoo env in which every seat is yours."""
+    """A turn-based PettingZoo env in which every seat is yours.
+
+    Args:
+        game: A game's name, or its `Rules`.
+        **arguments: Its options; and `illegal`, `max_moves`, `render_mode` and `reveal`, as in
+            `SevensEnv`.
+    """
     require_extra("pettingzoo")
     from sevens.adapters.pettingzoo import SevensAECEnv
 
@@ -52,16 +64,27 @@ def pettingzoo_env(game: "str | Rules", /, **arguments: Any) -> "SevensAECEnv":
 
 
 def open_spiel_game(game: "str | Rules", /, **options: Any) -> "SevensGame":
-    """An OpenSpiel game. The first call registers every game with `pyspiel.load_game`."""
+    """An OpenSpiel game. The first call registers every game with `pyspiel.load_game`.
+
+    Args:
+        game: A game's name, or its `Rules`.
+        **options: Options of that game.
+    """
     require_extra("open_spiel")
     from sevens.adapters.open_spiel import load_game
-    from sevens.rules import as_rules
+    from sevens.core.rules import as_rules
 
     return load_game(as_rules(game, options))
 
 
 def torchrl_env(env_id: str, num_envs: int, /, **arguments: Any) -> Any:
-    """The native batch as a TorchRL env with an `action_mask`. It takes `make_vec`'s arguments."""
+    """The native batch as a TorchRL env with an `action_mask`.
+
+    Args:
+        env_id: A registered id, such as `sevens/LucklessSeven-v0`.
+        num_envs: How many games.
+        **arguments: Those of `gymnasium.make_vec`.
+    """
     require_extra("torchrl")
     from sevens.adapters.torchrl import masked_env
 
@@ -69,7 +92,12 @@ def torchrl_env(env_id: str, num_envs: int, /, **arguments: Any) -> Any:
 
 
 def rllib_env(env_id: str, /, **arguments: Any) -> "MaskInObservation":
-    """A Gymnasium env with the mask where RLlib looks for it. It takes `make`'s arguments."""
+    """A Gymnasium env with the mask where RLlib looks for it.
+
+    Args:
+        env_id: A registered id, such as `sevens/LucklessSeven-v0`.
+        **arguments: Those of `gymnasium.make`.
+    """
     from sevens.adapters.rllib import MaskInObservation
 
     return MaskInObservation(gymnasium.make(env_id, **arguments))

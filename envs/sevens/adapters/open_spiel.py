@@ -3,6 +3,7 @@
 An action is a move's number, so every whole bet has an action of its own.
 """
 
+import contextlib
 import json
 import re
 from collections.abc import Callable, Mapping
@@ -12,18 +13,19 @@ import numpy as np
 import pyspiel
 from open_spiel.python.policy import Policy
 
-from sevens.engine.records import CHANCE, MAX_OUTCOMES, MAX_SEATS, OVER
+from sevens.core.decisions import DecisionBatch
+from sevens.core.registry import GAMES
+from sevens.core.rules import Rules, engine_of
+from sevens.core.state import State, is_possible, move_number, move_text
+from sevens.engine.records import CHANCE, MAX_SEATS, OVER
 from sevens.errors import SevensError, brief
-from sevens.games import GAMES
-from sevens.rules import Rules, engine_of
-from sevens.state import State, move_number, move_text, slots_of
-from sevens.turns import Turns
 
 _PLAYERS = {CHANCE: int(pyspiel.PlayerId.CHANCE), OVER: int(pyspiel.PlayerId.TERMINAL)}
 _SCALAR = re.compile(r"[^\[\]{};:\s][^\[\]{};:]*")
 
 
 def load_game(rules: Rules) -> "SevensGame":
+    _register(rules.name)  # it may be newer than this module
     game: SevensGame = pyspiel.load_game(_short_name(rules.name), _parameters(rules))
     return game
 
@@ -31,30 +33,28 @@ def load_game(rules: Rules) -> "SevensGame":
 class SevensGame(pyspiel.Game):  # type: ignore[misc]
     """Make it with `sevens.open_spiel_game` or `pyspiel.load_game`."""
 
-    default_rules: ClassVar[Rules]
+    game_name: ClassVar[str]
     game_type: ClassVar[Any]
 
     def __init__(self, parameters: Mapping[str, Any]) -> None:
         defaults = self.game_type.parameter_specification
         changed = {name: value for name, value in parameters.items() if value != defaults[name]}
-        self.rules = self.default_rules.replace(
-            **{name: _option(name, value) for name, value in changed.items()}
+        self.rules = Rules(
+            self.game_name, **{name: _option(name, value) for name, value in changed.items()}
         )
         engine = engine_of(self.rules)
-        stake = float(engine.record.reward_scale)  # all that a seat can lose
+        least, most = map(float, engine.spec.return_range)
         info = pyspiel.GameInfo(
             num_distinct_actions=engine.move_count,
-            max_chance_outcomes=MAX_OUTCOMES,
+            max_chance_outcomes=engine.notation.outcome_count,
             num_players=engine.seats,
-            min_utility=-stake,
-            max_utility=stake * (engine.seats - 1),
+            min_utility=least,
+            max_utility=most,
             utility_sum=0.0,
-            max_game_length=int(engine.setups["max_moves"][0]),
+            max_game_length=engine.max_moves,
         )
         super().__init__(self.game_type, info, changed)
-        self._start, self._first_turn = State(self.rules), State(self.rules)
-        while self._first_turn.actor == CHANCE:
-            self._first_turn.apply(self._first_turn.legal_moves()[0])
+        self._start = State(self.rules)
 
     def new_initial_state(self) -> "SevensState":
         return SevensState(self, self._start.copy())
@@ -102,25 +102,23 @@ class SevensState(pyspiel.State):  # type: ignore[misc]
         return [(move_number(self._state, move), odds) for move, odds in outcomes]
 
     def _legal_actions(self, player: int) -> list[int]:
-        actions: list[int] = Turns.of_state(self._state).legal_moves()[0].nonzero()[0].tolist()
+        actions: list[int] = (
+            DecisionBatch.of_state(self._state).legal_moves()[0].nonzero()[0].tolist()
+        )
         return actions
 
     def _apply_action(self, action: int) -> None:
-        if not self._is_legal(action):
+        if not is_possible(self._state, action):
             legal = brief(self.legal_actions())
             raise SevensError(f"action {action} is not legal here; the legal actions are {legal}")
         self._state.apply(move_text(self._state, action))
 
     def _action_to_string(self, player: int, action: int) -> str:
         if player >= 0 and 0 <= action < self.num_distinct_actions():
-            return move_text(self.get_game()._first_turn, action)
+            return engine_of(self._state.rules).notation.move_name(action)
         # What a number of chance means depends on what is being dealt.
-        dealing = self._state.actor == CHANCE and self._is_legal(action)
+        dealing = self._state.actor == CHANCE and is_possible(self._state, action)
         return move_text(self._state, action) if dealing else f"outcome {action}"
-
-    def _is_legal(self, action: int) -> bool:
-        engine = engine_of(self._state.rules)
-        return bool(engine.queries.is_possible(engine.setups, slots_of(self._state), action))
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "SevensState":
         redrawn = self._state.resample(player, np.random.default_rng(int(sampler() * 2**53)))
@@ -205,6 +203,8 @@ def _option(name: str, value: Any) -> Any:
 
 
 def _register(name: str) -> None:
+    if _short_name(name) in pyspiel.registered_names():
+        return
     rules, kinds = Rules(name), pyspiel.GameType
     has_seats = "seats" in rules.to_dict()
     game_type = kinds(
@@ -224,9 +224,10 @@ def _register(name: str) -> None:
         parameter_specification=_parameters(rules),
     )
     # A class, as OpenSpiel's own games are: it lets go of a function after Python has shut down.
-    members = {"default_rules": rules, "game_type": game_type}
+    members = {"game_name": name, "game_type": game_type}
     pyspiel.register_game(game_type, type(SevensGame.__name__, (SevensGame,), members))
 
 
 for _name in GAMES:
-    _register(_name)
+    with contextlib.suppress(SevensError):  # a broken game says so when it is asked for
+        _register(_name)

@@ -7,17 +7,17 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from pettingzoo import AECEnv
 
-from sevens.batch import Batch
-from sevens.env_base import TableEnv, warn_of_unknown_options
+from sevens.core.batch import Batch
+from sevens.core.players import checked_action
+from sevens.core.rules import Rules, as_rules
+from sevens.core.simulator import Simulator
+from sevens.core.state import State
 from sevens.errors import SevensError, brief, suggest
-from sevens.players import checked_action
-from sevens.rendering import METADATA, Renderer
-from sevens.rules import Rules, as_rules
-from sevens.state import State
-from sevens.table import Table
+from sevens.gym.base import SimulatorEnv, warn_of_unknown_options
+from sevens.gym.render_modes import METADATA, Renderer
 
 
-class SevensAECEnv(TableEnv, AECEnv):  # type: ignore[misc]
+class SevensAECEnv(SimulatorEnv, AECEnv):  # type: ignore[misc]
     """Make it with `sevens.pettingzoo_env`. Seat N is the agent `player_N`."""
 
     def __init__(
@@ -32,8 +32,8 @@ class SevensAECEnv(TableEnv, AECEnv):  # type: ignore[misc]
     ) -> None:
         super().__init__()
         self.rules = rules = as_rules(game, options, SevensAECEnv)
-        self._table = Table(rules, 1, illegal=illegal, max_moves=max_moves, log_moves=True)
-        self._batch = Batch(self._table, None)
+        self._simulator = Simulator(rules, 1, illegal=illegal, max_moves=max_moves, log_moves=True)
+        self._batch = Batch(self._simulator, None)
         self._renderer = Renderer(render_mode, reveal)
         self._started = False
         name = f"{rules.name.replace('-', '_')}_v0"
@@ -86,7 +86,7 @@ class SevensAECEnv(TableEnv, AECEnv):  # type: ignore[misc]
                 )
             self._was_dead_step(None)
             return
-        step = self._batch.step([checked_action(action, self._table.engine.action_count)])
+        step = self._batch.step([checked_action(action, self._simulator.engine.action_count)])
         self.rewards = dict(zip(self.agents, step.rewards[0].tolist(), strict=True))
         self._cumulative_rewards[mover] = 0.0
         self._accumulate_rewards()
@@ -103,15 +103,15 @@ class SevensAECEnv(TableEnv, AECEnv):  # type: ignore[misc]
             advice = suggest(agent, self.possible_agents)
             raise SevensError(f"there is no agent called {brief(agent)}. {advice}")
         seats = np.array([self.possible_agents.index(agent)])
-        observations, masks = self._table.view(self._table.rows, seats)
+        observations, masks = self._simulator.observe(self._simulator.rows, seats)
         masks *= agent == self.agent_selection
         return {"observation": observations[0], "action_mask": masks[0]}
 
     def render(self) -> Any:
         """The table as the selected agent sees it."""
         self._require_start()
-        self._table.slots["seat"] = self.possible_agents.index(self.agent_selection)
-        return self._renderer.render(self._table, 0)
+        self._simulator.game_states["seat"] = self.possible_agents.index(self.agent_selection)
+        return self._renderer.render(self._simulator, 0)
 
     def close(self) -> None:
         self._renderer.close()

@@ -12,12 +12,12 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
+from sevens.core.state import State
 from sevens.engine.records import Floats, Ints, Masks
-from sevens.env_base import fixed_message, warn_of_unknown_options
 from sevens.errors import SevensError, brief
-from sevens.rendering import METADATA
-from sevens.state import State
-from sevens.vector_env import Outcome, SevensVectorEnv, table_of
+from sevens.gym.base import fixed_message, warn_of_unknown_options
+from sevens.gym.render_modes import METADATA
+from sevens.gym.vector_env import Outcome, SevensVectorEnv, simulator_of
 
 _SETTABLE = ("opponent", "render_mode", "np_random")
 
@@ -42,7 +42,7 @@ class _Game:
 
     @property
     def seat(self) -> int:
-        return int(table_of(self._envs).slots["seat"][self._row])
+        return int(simulator_of(self._envs).game_states["seat"][self._row])
 
     def action_masks(self) -> Masks:
         mask: Masks = self._adapter._masks[self._row].copy()
@@ -78,14 +78,14 @@ class SevensVecEnv(VecEnv):
         self._reset_options()
         observations, info = self.envs.reset(seed=self._seed)
         self._seed, self._masks = None, info["action_mask"]
-        self._note_resets(table_of(self.envs).rows)
+        self._note_resets(simulator_of(self.envs).rows)
         return observations
 
     def resume(self) -> Floats:
         """The present observations, after the games underneath were restored."""
-        table = table_of(self.envs)
-        self.envs._running = table.dealt = True
-        observations, self._masks = table.view(table.rows, self.envs.seats)
+        simulator = simulator_of(self.envs)
+        self.envs._running = simulator.dealt = True
+        observations, self._masks = simulator.observe(simulator.rows, self.envs.seats)
         return observations
 
     def step_async(self, actions: np.ndarray) -> None:
@@ -104,7 +104,10 @@ class SevensVecEnv(VecEnv):
             )
         ]
         ended, seconds = np.flatnonzero(dones), round(time.time() - self._started, 6)
-        returns, lengths = self._episode_returns(ended), table_of(self.envs).slots["steps"][ended]
+        returns, lengths = (
+            self._episode_returns(ended),
+            simulator_of(self.envs).game_states["steps"][ended],
+        )
         _, last_observations, _ = self.envs._redeal_ended(outcome)
         for row, observation, episode_return, length in zip(
             ended.tolist(), last_observations, returns.tolist(), lengths.tolist(), strict=True
@@ -117,7 +120,7 @@ class SevensVecEnv(VecEnv):
         return outcome.observations, outcome.rewards.astype(np.float32), dones, infos
 
     def _play(self) -> Outcome:
-        """The step itself, after which ended games are still in their slots."""
+        """The step itself, after which ended games are still in their rows."""
         return self.envs._play(self._actions)
 
     def _note_resets(self, rows: Ints) -> None:
@@ -125,9 +128,9 @@ class SevensVecEnv(VecEnv):
             self.reset_infos[row] = {"action_mask": mask, "illegal_action": False}
 
     def _episode_returns(self, rows: Ints) -> NDArray[np.float64]:
-        table = table_of(self.envs)
-        paid = table.slots["paid"][rows, table.slots["seat"][rows]]
-        returns: NDArray[np.float64] = paid / table.engine.record.reward_scale
+        simulator = simulator_of(self.envs)
+        paid = simulator.game_states["paid"][rows, simulator.game_states["seat"][rows]]
+        returns: NDArray[np.float64] = paid / simulator.engine.params.reward_scale
         return returns
 
     def action_masks(self) -> Masks:

@@ -11,7 +11,7 @@ from torchrl.envs import ActionMask, EnvBase, TransformedEnv
 
 from sevens.engine.records import Flags, Floats, Masks
 from sevens.errors import SevensError
-from sevens.vector_env import SevensVectorEnv, table_of
+from sevens.gym.vector_env import SevensVectorEnv, simulator_of
 
 _ENDINGS = ("done", "terminated", "truncated")
 
@@ -47,7 +47,7 @@ class SevensTorchEnv(EnvBase):  # type: ignore[misc]
         )
 
     def _set_seed(self, seed: int | None) -> None:
-        self.envs._seed(seed, table_of(self.envs).rows)
+        self.envs._seed(seed, simulator_of(self.envs).rows)
 
     def _reset(self, tensordict: TensorDictBase | None = None, **options: Any) -> TensorDictBase:
         chosen = None if tensordict is None else tensordict.get("_reset", None)

@@ -1,86 +1,55 @@
 """Compile kernels with Numba."""
 
-import hashlib
+import importlib
 import importlib.util
-import sys
-import threading
 from collections.abc import Callable
-from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.compiler import Compiler
 
-from sevens.engine.cache import KernelCache
-from sevens.engine.compiler import GameCompiler
-from sevens.engine.records import Records
+from sevens.engine.internals.compiler import attach_callee, entry_point
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_numba: Any = numba  # its config and decorators carry no usable types
-COMPILED: bool = not _numba.config.DISABLE_JIT
-# Kernels that check their bounds are for tests, which want them compiled soon and not run fast.
-FOR_SPEED: bool = COMPILED and not _numba.config.BOUNDSCHECK
-_FOR_GAME = "__for__"
-_lock = threading.RLock()
-
-
-def _compile(function: Function, *, allocates: bool = False) -> Function:
-    of_a_game = function.__module__.startswith("sevens.")
-    compiled = _numba.njit(
-        nogil=True,
-        error_model="numpy",
-        no_cfunc_wrapper=True,
-        forceinline=of_a_game and FOR_SPEED,
-        pipeline_class=GameCompiler if of_a_game else Compiler,
-        _nrt=allocates,
-    )(function)
-    if COMPILED:
-        # Where `cache=True` would put Numba's own.
-        compiled._cache = KernelCache(function)  # type: ignore[no-untyped-call]
-    return cast(Function, compiled)
+COMPILED: bool = not cast(Any, numba).config.DISABLE_JIT
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that creates no arrays.
+    """Mark a function as one that the engine may compile, with Numba, into its loops.
 
-    It then needs no reference counts, which threads that share an array would fight over.
-    One in the `sevens` package is copied into its callers, and must keep to `compiler.py`'s rules.
+    Called from Python it is still plain Python, so it can be tested and debugged as such. Compiled,
+    it means the same, but that integers wrap at their width and indexes are not checked.
+
+    Args:
+        function: One that uses numbers, tuples, NumPy arrays, records and other kernels.
+
+    Returns:
+        The same function.
     """
-    return _compile(function)
+    if COMPILED and not hasattr(function, "_numba_type_"):
+        attach_callee(function)
+    return function
 
 
-def kernel_with_arrays(function: Function) -> Function:
-    """Compile a function that creates or returns arrays."""
-    return _compile(function, allocates=True)
+def compiled(function: Function) -> Function:
+    """Compile a function for Python to call, with the kernels that it calls inside it."""
+    return cast(Function, entry_point(function)) if COMPILED else function
 
 
-def specialise(template: str, game: Any) -> Any:
-    """A copy of the kernel module `template` in which `bound_game` is `game`.
+def compiled_with_arrays(function: Function) -> Function:
+    """`compiled`, for a function that creates or returns arrays."""
+    return cast(Function, entry_point(function, _nrt=True)) if COMPILED else function
 
-    Passing a game's kernels as arguments or in closures would miss the cache in every process.
+
+def specialise(template: str, **names: object) -> Any:
+    """A new copy of a module of kernels, in which these names are globals.
+
+    Numba inlines a global function, and cannot inline or cache one that is passed as an argument.
     """
-    name = template + _FOR_GAME + game.__name__.replace(".", "__")
-    with _lock:
-        if name not in sys.modules:
-            found = importlib.util.find_spec(template)
-            assert found is not None
-            spec = importlib.util.spec_from_file_location(name, found.origin)
-            assert spec is not None
-            assert spec.loader is not None
-            sys.modules[name] = importlib.util.module_from_spec(spec)
-            spec.loader.exec_module(sys.modules[name])
-        return sys.modules[name]
-
-
-def with_fixed_rules(game: Any, rules: Records) -> Any:
-    """A game for `specialise` whose kernels are compiled with one set of rules as constants."""
-    name = f"{game.__name__}_{hashlib.sha256(rules.tobytes()).hexdigest()[:16]}"
-    fixed = ModuleType(name)
-    vars(fixed).update({key: getattr(game, key) for key in game.__all__}, FIXED_RULES=rules)
-    return sys.modules.setdefault(name, fixed)
-
-
-def bound_game(module: str) -> Any:
-    """The game that this copy of a template was made for; None in the template itself."""
-    return sys.modules.get(module.partition(_FOR_GAME)[2].replace("__", "."))
+    spec = importlib.import_module(template).__spec__
+    assert spec is not None
+    assert spec.loader is not None
+    module = importlib.util.module_from_spec(spec)
+    vars(module).update(names)
+    spec.loader.exec_module(module)
+    return module

@@ -4,15 +4,15 @@ Entry points take `setups`, an array of one record, as Numba calls with arrays f
 A log with no columns turns logging off.
 """
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, cast
 
-import numpy as np
 from numpy.typing import NDArray
 
-from sevens.engine.instructions import opaque, prefetch
-from sevens.engine.jit import bound_game, kernel
+from sevens.engine.defaults import Kernels
+from sevens.engine.internals.instructions import prefetch
+from sevens.engine.jit import compiled, kernel
 from sevens.engine.records import (
-    CACHE_LINE,
     CALLER,
     CHANCE,
     FINISHED,
@@ -24,195 +24,203 @@ from sevens.engine.records import (
     OVER,
     RANDOM,
     TERMINATED,
+    THRESHOLD,
     TRUNCATED,
-    UNSETTLED,
+    WAITING,
     Flags,
     Floats,
+    GameState,
     Ints,
     Masks,
-    Record,
+    ParamsRecord,
+    Reals,
     Records,
-    busy_lines,
+    Setup,
 )
 from sevens.engine.streams import CARDS, CHOICES, SEATING, below, branch, uniform
 from sevens.engine.threads import Share, claim
+from sevens.errors import SevensError
 
 if TYPE_CHECKING:
-    from sevens.games import Game
+    kernels = cast(Kernels, None)  # `specialise` gives the game's
+    params_of = cast(Callable[[Any], ParamsRecord], None)  # a setup's, or else constants
 
-game: "Game" = bound_game(__name__)
-BUSY_LINES = busy_lines(game.GAME, game.SELDOM_USED) if game else ()
-FOUR_LINES, FLOAT_BYTES = tuple(range(0, 4 * CACHE_LINE, CACHE_LINE)), 4
-ROWS_AHEAD = 6  # whose memory is fetched while this one is played
-FIXED_RULES: Records | None = getattr(game, "FIXED_RULES", None)  # see `jit.with_fixed_rules`
+AnySetup = Setup[ParamsRecord]
+ROWS_AHEAD = 6  # the game whose memory is fetched while this one is played
 
 
 @kernel
-def rules_of(setup: Record) -> Record:
-    return setup.rules if FIXED_RULES is None else FIXED_RULES[0]
-
-
-@kernel
-def draw_card(rules: Record, slot: Record) -> int:
+def draw_card(params: ParamsRecord, state: GameState) -> int:
     """The outcome of the chance move now due, from the game's own random numbers."""
-    bits = branch(slot.key, CARDS + game.draw_label(slot.game.public))
-    return game.draw_outcome(rules, slot.game, bits)
+    bits = branch(state.key, CARDS + kernels.stream_id(state.game.public, int(state.draws)))
+    state.draws += 1
+    return kernels.draw_outcome(params, state.game, bits)
 
 
 @kernel
-def choice_bits(slot: Record) -> int:
+def choice_bits(state: GameState) -> int:
     """The random bits for the decision now due."""
-    return branch(slot.key, CHOICES + int(slot.decisions))
+    return branch(state.key, CHOICES + int(state.decisions))
 
 
 @kernel
-def waiting_for(slot: Record, log: Ints) -> int:
+def baseline_move(params: ParamsRecord, state: GameState, baseline: int, bits: int) -> int:
+    public = state.game.public
+    own = state.game.private[public.actor]
+    if baseline == RANDOM:
+        return kernels.random_move(params, public, own, bits)
+    if baseline == THRESHOLD:
+        return kernels.threshold_move(params, public, own)
+    return kernels.heuristic_move(params, public, own)
+
+
+@kernel
+def waiting_for(state: GameState, log: Ints) -> int:
     """Who must move next in a game that chance has finished with."""
-    if slot.game.public.actor == OVER or slot.cut_short:
+    if state.game.public.actor == OVER or state.cut_short:
         return FINISHED
-    if 0 < len(log) <= slot.decisions:
+    if 0 < len(log) <= state.decisions:
         return LOG_FULL
-    return int(slot.players[slot.game.public.actor])
+    return int(state.players[state.game.public.actor])
 
 
 @kernel
-def play_on(setup: Record, slot: Record, log: Ints, move: int) -> None:
+def play_on(setup: AnySetup, state: GameState, log: Ints, move: int) -> None:
     """Make a legal decision, if one is given, then all moves of chance and compiled baselines."""
-    rules, public = rules_of(setup), slot.game.public
-    limit = 0 if slot.cut_short else min(int(setup.max_moves), len(log) or int(setup.max_moves))
+    params, public = params_of(setup), state.game.public
+    limit = 0 if state.cut_short else min(int(setup.max_moves), len(log) or int(setup.max_moves))
     while True:
         if public.actor == CHANCE:
-            move = draw_card(rules, slot)
+            move = draw_card(params, state)
         else:
             if move == NO_MOVE:
                 if public.actor == OVER:
                     return
-                if slot.decisions >= limit:
-                    slot.cut_short |= slot.decisions >= setup.max_moves
+                if state.decisions >= limit:
+                    state.cut_short |= state.decisions >= setup.max_moves
                     return
-                player = slot.players[public.actor]
+                player = state.players[public.actor]
                 if player == CALLER or setup.baseline[player] == NOT_COMPILED:
                     return
-                own, baseline = slot.game.private[public.actor], setup.baseline[player]
-                bits = choice_bits(slot) if baseline == RANDOM else 0
-                move = game.baseline_move(rules, public, own, baseline, bits)
+                baseline = int(setup.baseline[player])
+                bits = choice_bits(state) if baseline == RANDOM else 0
+                move = baseline_move(params, state, baseline, bits)
             if len(log) > 0:
-                log[slot.decisions] = move
-            slot.decisions += 1
-        game.apply_move(rules, slot.game, move)
+                log[state.decisions] = move
+            state.decisions += 1
+        kernels.apply_move(params, state.game, move)
         move = NO_MOVE
 
 
 @kernel
-def seat_players(setup: Record, slot: Record) -> None:
+def seat_players(setup: AnySetup, state: GameState) -> None:
     """Draw the learner's seat, and a player from the roster for each other seat."""
-    seating = branch(slot.key, SEATING)
-    seats = int(rules_of(setup).seats)
+    seating = branch(state.key, SEATING)
+    seats = int(params_of(setup).seats)
     drawn_seat = below(branch(seating, seats), seats)
-    slot.seat = drawn_seat if setup.learner_seat == NOBODY else setup.learner_seat
+    state.seat = drawn_seat if setup.learner_seat == NOBODY else setup.learner_seat
     for seat in range(seats):
         player = CALLER
-        if setup.roster_size > 0 and seat != slot.seat:
+        if setup.roster_size > 0 and seat != state.seat:
             point = uniform(branch(seating, seat))
             player = 0
             while player < setup.roster_size - 1 and setup.cumulative_weight[player] <= point:
                 player += 1
-        slot.players[seat] = player
+        state.players[seat] = player
 
 
 @kernel
-def clear(setup: Record, slot: Record) -> None:
-    """Move a slot on to its next episode, with no move made."""
-    slot.episode += 1
-    slot.key = branch(slot.stream, slot.episode)
-    slot.game = setup.start
-    slot.decisions = slot.steps = 0
-    slot.cut_short = slot.reported = False
-    for seat in range(rules_of(setup).seats):
-        slot.paid[seat] = 0
-    seat_players(setup, slot)
+def clear(setup: AnySetup, state: GameState) -> None:
+    """Move a game on to its next episode, with no move made."""
+    state.episode += 1
+    state.key = branch(state.stream, state.episode)
+    state.game = setup.start
+    state.draws = state.decisions = state.steps = 0
+    state.cut_short = state.reported = False
+    for seat in range(params_of(setup).seats):
+        state.paid[seat] = 0
+    seat_players(setup, state)
 
 
 @kernel
-def caller_move(setup: Record, slot: Record, action: int) -> tuple[int, bool]:
+def caller_move(params: ParamsRecord, state: GameState, action: int) -> tuple[int, bool]:
     """The move for the caller's action, the first legal one if it is masked; and whether it was."""
-    public = slot.game.public
-    if public.actor == OVER or (slot.cut_short and slot.players[public.actor] != CALLER):
+    public = state.game.public
+    if public.actor == OVER or (state.cut_short and state.players[public.actor] != CALLER):
         return NO_MOVE, action != 0
-    own = slot.game.private[public.actor]
-    move = game.move_of(rules_of(setup), public, own, action)
-    masked = move == NO_MOVE
-    substitute = 0
-    while move == NO_MOVE:
-        move = game.move_of(rules_of(setup), public, own, substitute)
-        substitute += 1
-    return NO_MOVE if slot.cut_short else move, masked
+    own = state.game.private[public.actor]
+    for tries in range(params.action_count + 1):
+        move = kernels.move_of(params, public, own, tries - 1 if tries else action)
+        if move != NO_MOVE:
+            return NO_MOVE if state.cut_short else move, tries > 0
+    raise SevensError("a seat is to move, but is_legal is false for every move")
 
 
 @kernel
-def act(setup: Record, slot: Record, log: Ints, action: int) -> bool:
+def act(setup: AnySetup, state: GameState, log: Ints, action: int) -> bool:
     """Take the caller's action, or deal again after a reported end. True if it was masked."""
     move, masked = NO_MOVE, False
-    if slot.reported:
-        clear(setup, slot)
+    if state.reported:
+        clear(setup, state)
     else:
-        move, masked = caller_move(setup, slot, action)
-        slot.steps += 1
-    play_on(setup, slot, log, move)
+        move, masked = caller_move(params_of(setup), state, action)
+        state.steps += 1
+    play_on(setup, state, log, move)
     return masked
 
 
 @kernel
-def clear_row(row: NDArray[Any], length: int) -> None:
-    zero = opaque(0)  # a plain 0 would make this a call to memset, too slow for a short row
+def fill_with_zeros(row: NDArray[Any], length: int) -> None:
     for index in range(length):
-        row[index] = zero
+        row[index] = 0
 
 
 @kernel
-def write_mask(rules: Record, slot: Record, seat: int, mask: Masks) -> None:
+def write_mask(params: ParamsRecord, state: GameState, seat: int, mask: Masks) -> None:
     """A waiting seat has no legal action. After the end, action 0 keeps samplers working."""
-    clear_row(mask, rules.action_count)
-    if slot.game.public.actor == OVER:
-        mask[0] = 1
-    elif slot.game.public.actor == seat:
-        game.write_mask(rules, slot.game.public, slot.game.private[seat], mask)
-    elif slot.cut_short:
+    fill_with_zeros(mask, params.action_count)
+    if state.game.public.actor == seat:
+        kernels.write_mask(params, state.game.public, state.game.private[seat], mask)
+    elif state.game.public.actor == OVER or state.cut_short:
         mask[0] = 1
 
 
 @kernel
-def write_view(rules: Record, slot: Record, seat: int, observation: Floats, mask: Masks) -> None:
-    clear_row(observation, rules.observation_size)
-    game.write_observation(rules, slot.game.public, slot.game.private[seat], seat, observation)
-    write_mask(rules, slot, seat, mask)
+def observe(
+    params: ParamsRecord, state: GameState, seat: int, observation: Floats, mask: Masks
+) -> None:
+    """Only the mask, if the observation has no length."""
+    if len(observation) > 0:
+        fill_with_zeros(observation, params.observation_size)
+        kernels.observe(params, state.game.public, state.game.private[seat], seat, observation)
+    write_mask(params, state, seat, mask)
 
 
 @kernel
-def collect_reward(rules: Record, slot: Record, seat: int) -> float:
+def collect_reward(params: ParamsRecord, state: GameState, seat: int) -> float:
     """What a seat has gained since it was last paid."""
-    gained = game.seat_return(rules, slot.game.public, seat) - int(slot.paid[seat])
-    slot.paid[seat] += gained
-    return gained / float(rules.reward_scale)
+    so_far = float(kernels.seat_return(params, state.game, seat))
+    gained, state.paid[seat] = so_far - float(state.paid[seat]), so_far
+    return gained / params.reward_scale
 
 
 @kernel
-def close_step(setup: Record, slot: Record) -> tuple[float, bool, bool]:
+def close_step(setup: AnySetup, state: GameState) -> tuple[float, bool, bool]:
     """The learner's reward, terminated and truncated. A game just dealt reports nothing yet."""
-    if slot.steps == 0:
+    if state.steps == 0:
         return 0.0, False, False
-    terminated = slot.game.public.actor == OVER
-    if slot.steps >= setup.max_steps and not terminated:
-        slot.cut_short = True
-    slot.reported = terminated or slot.cut_short
-    return collect_reward(rules_of(setup), slot, int(slot.seat)), terminated, slot.cut_short
+    terminated = state.game.public.actor == OVER
+    if state.steps >= setup.max_steps and not terminated:
+        state.cut_short = True
+    state.reported = terminated or state.cut_short
+    return collect_reward(params_of(setup), state, int(state.seat)), terminated, state.cut_short
 
 
-@kernel
+@compiled
 def step_rows(
     share: Share,
-    setups: Records,
-    slots: Records,
+    setups: Records[AnySetup],
+    states: Records[GameState],
     logs: Ints,
     acting: bool,
     reporting: bool,
@@ -220,7 +228,7 @@ def step_rows(
     illegal: Flags,
     observations: Floats,
     masks: Masks,
-    rewards: NDArray[np.float64],
+    rewards: Reals,
     terminated: Flags,
     truncated: Flags,
 ) -> None:
@@ -228,59 +236,111 @@ def step_rows(
 
     A game whose action is NO_MOVE stays as it is.
     """
-    setup, rules = setups[0], rules_of(setups[0])
+    setup = setups[0]
     start, stop = claim(share)
     while start < stop:
         for row in range(start, stop):
-            slot = slots[opaque(row)]  # or LLVM keeps a pointer to each field, and moves them all
-            prefetch(slots, row + ROWS_AHEAD, 0, BUSY_LINES)
+            prefetch(states, row + ROWS_AHEAD)
+            state = states[row]
             if acting:
                 action = int(actions[row])
-                illegal[row] = action != NO_MOVE and act(setup, slot, logs[row], action)
+                illegal[row] = action != NO_MOVE and act(setup, state, logs[row], action)
             if reporting:
-                for offset in range(0, FLOAT_BYTES * rules.observation_size, 4 * CACHE_LINE):
-                    prefetch(observations, row + ROWS_AHEAD, offset, FOUR_LINES)
-                rewards[row], terminated[row], truncated[row] = close_step(setup, slot)
-                write_view(rules, slot, int(slot.seat), observations[row], masks[row])
+                prefetch(observations, row + ROWS_AHEAD)
+                rewards[row], terminated[row], truncated[row] = close_step(setup, state)
+                observe(params_of(setup), state, int(state.seat), observations[row], masks[row])
         start, stop = claim(share)
 
 
-@kernel
+@compiled
 def step_one(
-    setups: Records, slots: Records, logs: Ints, action: int, observation: Floats, mask: Masks
+    setups: Records[AnySetup],
+    states: Records[GameState],
+    logs: Ints,
+    action: int,
+    observation: Floats,
+    mask: Masks,
 ) -> tuple[float, int]:
     """`step_rows` for one game, with few arguments, as each costs more than the game does.
 
-    After UNSETTLED, let the other players move and call again with NO_MOVE.
+    After WAITING, let the other players move and call again with NO_MOVE.
     """
-    setup, slot = setups[0], slots[0]
+    setup, state = setups[0], states[0]
     status = 0
-    if action != NO_MOVE and act(setup, slot, logs[0], action):
+    if action != NO_MOVE and act(setup, state, logs[0], action):
         status = ILLEGAL
-    if waiting_for(slot, logs[0]) not in (CALLER, FINISHED):
-        return 0.0, status | UNSETTLED
-    reward, terminated, truncated = close_step(setup, slot)
-    write_view(setup.rules, slot, int(slot.seat), observation, mask)
+    waiting = waiting_for(state, logs[0])
+    if waiting != CALLER and waiting != FINISHED:
+        return 0.0, status | WAITING
+    reward, terminated, truncated = close_step(setup, state)
+    observe(params_of(setup), state, int(state.seat), observation, mask)
     return reward, status | TERMINATED * terminated | TRUNCATED * truncated
 
 
-@kernel
-def clear_rows(setups: Records, slots: Records, rows: Ints) -> None:
+@compiled
+def step_seats(
+    share: Share,
+    setups: Records[AnySetup],
+    states: Records[GameState],
+    logs: Ints,
+    log_is_full: Flags,
+    choices: Ints,
+    are_moves: bool,
+    actors: Ints,
+    observations: Floats,
+    masks: Masks,
+    rewards: Reals,
+    terminated: Flags,
+    truncated: Flags,
+    illegal: Flags,
+) -> None:
+    """A step with every seat the caller's. `choices` are actions, or else legal moves."""
+    setup, params = setups[0], params_of(setups[0])
+    start, stop = claim(share)
+    while start < stop:
+        for row in range(start, stop):
+            prefetch(states, row + ROWS_AHEAD)
+            prefetch(observations, row + ROWS_AHEAD)
+            state, move, masked = states[row], int(choices[row]), False
+            dealing = state.reported
+            if dealing:
+                clear(setup, state)
+                move = NO_MOVE
+            elif not are_moves:
+                move, masked = caller_move(params, state, move)
+            play_on(setup, state, logs[row], move)
+            if 0 < logs.shape[1] <= state.decisions:
+                log_is_full[0] = True
+
+            over = state.game.public.actor == OVER
+            state.reported = over | state.cut_short
+            for seat in range(params.seats):
+                waits = dealing and not over  # antes come with the first move, as in the envs
+                rewards[row, seat] = 0.0 if waits else collect_reward(params, state, seat)
+            actor = OVER if state.reported else int(state.game.public.actor)
+            actors[row], illegal[row] = actor, masked
+            terminated[row], truncated[row] = over, state.cut_short
+            observe(params, state, max(actor, 0), observations[row], masks[row])
+        start, stop = claim(share)
+
+
+@compiled
+def clear_rows(setups: Records[AnySetup], states: Records[GameState], rows: Ints) -> None:
     for row in rows:
-        clear(setups[0], slots[row])
+        clear(setups[0], states[row])
 
 
-@kernel
-def reseat_rows(setups: Records, slots: Records) -> None:
-    for row in range(len(slots)):
-        seat_players(setups[0], slots[row])
+@compiled
+def reseat_rows(setups: Records[AnySetup], states: Records[GameState]) -> None:
+    for row in range(len(states)):
+        seat_players(setups[0], states[row])
 
 
-@kernel
+@compiled
 def play_rows(
     share: Share,
-    setups: Records,
-    slots: Records,
+    setups: Records[AnySetup],
+    states: Records[GameState],
     logs: Ints,
     rows: Ints,
     moves: Ints,
@@ -290,30 +350,25 @@ def play_rows(
     start, stop = claim(share)
     while start < stop:
         for index in range(start, stop):
-            slot, log = slots[rows[index]], logs[rows[index]]
-            play_on(setups[0], slot, log, int(moves[index]))
-            waiting[index] = waiting_for(slot, log)
+            state, log = states[rows[index]], logs[rows[index]]
+            play_on(setups[0], state, log, int(moves[index]))
+            waiting[index] = waiting_for(state, log)
         start, stop = claim(share)
 
 
-@kernel
-def view_rows(
+@compiled
+def observe_rows(
     share: Share,
-    setups: Records,
-    slots: Records,
+    setups: Records[AnySetup],
+    states: Records[GameState],
     rows: Ints,
     seats: Ints,
     observations: Floats,
     masks: Masks,
 ) -> None:
-    """Observations and masks; only masks if `observations` has no columns."""
-    rules = setups[0].rules
     start, stop = claim(share)
     while start < stop:
         for index in range(start, stop):
-            slot, seat = slots[rows[index]], int(seats[index])
-            if observations.shape[1] > 0:
-                write_view(rules, slot, seat, observations[index], masks[index])
-            else:
-                write_mask(rules, slot, seat, masks[index])
+            state, seat = states[rows[index]], int(seats[index])
+            observe(params_of(setups[0]), state, seat, observations[index], masks[index])
         start, stop = claim(share)

@@ -1,123 +1,122 @@
-"""The kernels behind `State` and `Turns`: questions about games, and single moves.
+"""The kernels behind `State` and `DecisionBatch`: questions about games, and single moves.
 
 `jit.specialise` makes a copy of this module for each game, as it does of `loops.py`.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 
-import numpy as np
-from numpy.typing import NDArray
-
-from sevens.engine.jit import bound_game, kernel, specialise
-from sevens.engine.records import CHANCE, NOBODY, Flags, Floats, Ints, Masks, Record, Records
+from sevens.engine.defaults import Kernels
+from sevens.engine.jit import compiled, kernel
+from sevens.engine.records import (
+    CHANCE,
+    NOBODY,
+    Flags,
+    GameState,
+    Ints,
+    ParamsRecord,
+    Reals,
+    Records,
+    Setup,
+)
 from sevens.engine.streams import uniform
 
 if TYPE_CHECKING:
-    from sevens.games import Game
+    from sevens.engine import loops
 
-game: "Game" = bound_game(__name__)
-loops: Any = game and specialise("sevens.engine.loops", game)
+    kernels = cast(Kernels, None)  # `specialise` gives the game's
 
-
-@kernel
-def view_one(setups: Records, slots: Records, seat: int, observation: Floats, mask: Masks) -> None:
-    loops.write_view(setups[0].rules, slots[0], seat, observation, mask)
+Setups = Records[Setup[ParamsRecord]]
+States = Records[GameState]
 
 
-@kernel
-def returns_of(setups: Records, slots: Records, returns: Ints) -> None:
-    for row in range(len(slots)):
+@compiled
+def returns_of(setups: Setups, states: States, returns: Reals) -> None:
+    for row in range(len(states)):
         for seat in range(returns.shape[1]):
-            returns[row, seat] = game.seat_return(setups[0].rules, slots[row].game.public, seat)
+            returns[row, seat] = kernels.seat_return(setups[0].params, states[row].game, seat)
 
 
-@kernel
+@compiled
 def moves_of(
-    setups: Records, slots: Records, rows: Ints, actions: Ints, moves: Ints, masked: Flags
+    setups: Setups, states: States, rows: Ints, actions: Ints, moves: Ints, masked: Flags
 ) -> None:
     for index in range(len(rows)):
-        slot = slots[rows[index]]
-        moves[index], masked[index] = loops.caller_move(setups[0], slot, int(actions[index]))
+        state, action = states[rows[index]], int(actions[index])
+        moves[index], masked[index] = loops.caller_move(setups[0].params, state, action)
 
 
-@kernel
-def actions_of(setups: Records, slots: Records, rows: Ints, moves: Ints, actions: Ints) -> None:
+@compiled
+def actions_of(setups: Setups, states: States, rows: Ints, moves: Ints, actions: Ints) -> None:
     for index in range(len(rows)):
-        public = slots[rows[index]].game.public
-        actions[index] = game.action_of(setups[0].rules, public, int(moves[index]))
+        public = states[rows[index]].game.public
+        actions[index] = kernels.action_of(setups[0].params, public, int(moves[index]))
 
 
-@kernel
+@compiled
 def baseline_moves(
-    setups: Records,
-    slots: Records,
-    rows: Ints,
-    baseline: int,
-    points: NDArray[np.float64],
-    moves: Ints,
+    setups: Setups, states: States, rows: Ints, baseline: int, samples: Reals, moves: Ints
 ) -> None:
     for index in range(len(rows)):
-        public = slots[rows[index]].game.public
-        own = slots[rows[index]].game.private[public.actor]
-        bits = int(points[index] * 2.0**63)
-        moves[index] = game.baseline_move(setups[0].rules, public, own, baseline, bits)
+        bits = int(samples[index] * 2.0**63)
+        moves[index] = loops.baseline_move(setups[0].params, states[rows[index]], baseline, bits)
 
 
-@kernel
-def copy_views(slots: Records, rows: Ints, public: Records, own: Records) -> None:
+@compiled
+def copy_visible(states: States, rows: Ints, public: Records, own: Records) -> None:
     for index in range(len(rows)):
-        played = slots[rows[index]].game
-        public[index] = played.public
-        own[index] = played.private[played.public.actor]
+        game = states[rows[index]].game
+        public[index] = game.public
+        own[index] = game.private[game.public.actor]
 
 
-@kernel
-def choice_points(slots: Records, rows: Ints, points: NDArray[np.float64]) -> None:
+@compiled
+def uniform_samples(states: States, rows: Ints, samples: Reals) -> None:
     for index in range(len(rows)):
-        points[index] = uniform(loops.choice_bits(slots[rows[index]]))
+        samples[index] = uniform(loops.choice_bits(states[rows[index]]))
 
 
 @kernel
-def move_weight(rules: Record, slot: Record, move: int) -> int:
-    """0 for an illegal move, 1 for a legal decision, and for chance the cards that give it."""
-    public = slot.game.public
-    if public.actor == CHANCE and 0 <= move < game.outcome_count(rules, public):
-        return int(game.outcome_copies(rules, slot.game, move))
-    if public.actor >= 0 and 0 <= move < rules.move_count:
-        return int(game.is_legal(rules, public, slot.game.private[public.actor], move))
-    return 0
+def move_weight(params: ParamsRecord, state: GameState, move: int) -> float:
+    """0 for an illegal move, 1 for a legal decision, and the weight of an outcome of chance."""
+    public = state.game.public
+    if public.actor == CHANCE and 0 <= move < params.outcome_count:
+        return float(kernels.chance_weight(params, state.game, move))
+    if public.actor >= 0 and 0 <= move < params.move_count:
+        own = state.game.private[public.actor]
+        return 1.0 if kernels.is_legal(params, public, own, move) else 0.0
+    return 0.0
 
 
-@kernel
-def weigh_moves(setups: Records, slots: Records, rows: Ints, weights: Ints) -> None:
+@compiled
+def weigh_moves(setups: Setups, states: States, rows: Ints, weights: Reals) -> None:
     for index in range(len(rows)):
         for move in range(weights.shape[1]):
-            weights[index, move] = move_weight(setups[0].rules, slots[rows[index]], move)
+            weights[index, move] = move_weight(setups[0].params, states[rows[index]], move)
 
 
-@kernel
-def first_illegal(setups: Records, slots: Records, rows: Ints, moves: Ints) -> int:
+@compiled
+def first_illegal(setups: Setups, states: States, rows: Ints, moves: Ints) -> int:
     for index in range(len(rows)):
-        if move_weight(setups[0].rules, slots[rows[index]], int(moves[index])) == 0:
+        if move_weight(setups[0].params, states[rows[index]], int(moves[index])) == 0:
             return index
     return NOBODY
 
 
-@kernel
-def try_move(setups: Records, slots: Records, move: int) -> tuple[bool, int, int]:
+@compiled
+def try_move(setups: Setups, states: States, move: int) -> tuple[bool, int, int]:
     """Make one move, if it is legal. Returns whether it was, then the actor and the phase."""
-    rules, slot = setups[0].rules, slots[0]
-    legal = move_weight(rules, slot, move) > 0
+    params, state = setups[0].params, states[0]
+    legal = move_weight(params, state, move) > 0
     if legal:
-        game.apply_move(rules, slot.game, move)
-    return legal, int(slot.game.public.actor), int(slot.game.public.phase)
+        kernels.apply_move(params, state.game, move)
+    return legal, int(state.game.public.actor), int(state.game.public.phase)
 
 
-@kernel
-def next_card(setups: Records, slots: Records) -> int:
-    return int(loops.draw_card(setups[0].rules, slots[0]))
+@compiled
+def next_card(setups: Setups, states: States) -> int:
+    return loops.draw_card(setups[0].params, states[0])
 
 
-@kernel
-def is_possible(setups: Records, slots: Records, move: int) -> bool:
-    return move_weight(setups[0].rules, slots[0], move) > 0
+@compiled
+def is_possible(setups: Setups, states: States, move: int) -> bool:
+    return move_weight(setups[0].params, states[0], move) > 0

@@ -1,27 +1,26 @@
-"""The constants and fixed-size records that all games share."""
+"""Records: fixed-size structs that kernels read and write, declared as annotated classes."""
 
-from collections.abc import Iterable
-from typing import Any
+import functools
+import typing
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any, Protocol, SupportsIndex, overload
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import TypeVar
 
-# Kernels see a record's fields as attributes, which no static type describes.
-Record = Any
-Records = NDArray[Any]
-Floats = NDArray[np.float32]
-Masks = NDArray[np.int8]
-Ints = NDArray[np.integer[Any]]
-Flags = NDArray[np.bool_]
+from sevens.errors import SevensError
 
 CHANCE = -1
+"""The actor while a card is to be dealt."""
 OVER = -2
+"""The actor once the game has ended."""
 NOBODY = -1
+"""In place of a seat."""
 NO_MOVE = -1
+"""In place of a move."""
 MAX_SEATS = 8
-MAX_OUTCOMES = 80  # of one chance move
-CACHE_LINE = 64
-LANES = 32  # the kinds of card that a draw looks through at once
+"""The most seats that a game can have."""
 
 BASELINES = ("random", "threshold", "heuristic")
 RANDOM, THRESHOLD, HEURISTIC = range(3)
@@ -32,76 +31,191 @@ MAX_PLAYERS = 256
 CALLER, FINISHED, LOG_FULL = -1, -2, -3
 
 # The bits of a single step's status.
-TERMINATED, TRUNCATED, ILLEGAL, UNSETTLED = 1, 2, 4, 8
+TERMINATED, TRUNCATED, ILLEGAL, WAITING = 1, 2, 4, 8
+
+Int8 = Annotated[int, np.int8]
+Int16 = Annotated[int, np.int16]
+Int32 = Annotated[int, np.int32]
+Offset = Annotated[int, np.uint16]
+Ints = Annotated[NDArray[np.integer[Any]], np.int64]
+Int8s = Annotated[Ints, np.int8]
+Int16s = Annotated[Ints, np.int16]
+Int32s = Annotated[Ints, np.int32]
+Floats = Annotated[NDArray[np.float32], np.float32]
+Reals = Annotated[NDArray[np.float64], np.float64]
+Flags = Annotated[NDArray[np.bool_], np.bool_]
+Masks = NDArray[np.int8]
+
+_PLAIN = {int: np.int64, float: np.float64, bool: np.bool_}
 
 
-def record(**fields: Any) -> np.dtype[Any]:
-    """A record type. A field is a type, or a (type, shape) pair."""
-    # np.record, unlike np.void, has fields as attributes when kernels run uncompiled,
-    # except for those that one of its own attributes hides.
-    if hidden := [name for name in fields if hasattr(np.record, name)]:
-        raise TypeError(f"np.record's own attributes would hide the fields {hidden}")
-    return np.dtype((np.record, _aligned(fields)))
+class Record:
+    """The base of a record's declaration. Each annotation is a field, which starts at zero.
+
+    A field is an `int`, `float` or `bool`, a narrower integer such as `Int8`, another record, or an
+    array with its shape: `Annotated[Ints, 3]`, `Annotated[Floats, 2, 5]` or
+    `Annotated[Records[Private], 2]`. The class is never instantiated: it gives NumPy the layout,
+    and mypy the names.
+    """
 
 
-def _aligned(fields: dict[str, Any]) -> np.dtype[Any]:
-    """Wrapping a type in np.record forgets its alignment, so nested records are unwrapped."""
-    members = []
-    for name, field in fields.items():
-        member = np.dtype(field)
-        base = member.base
-        if base.names:
-            base = _aligned({inner: base[inner] for inner in base.names})
-        members.append((name, base, member.shape))
-    return np.dtype(members, align=True)
+Item = TypeVar("Item", default=Any)
+Row = TypeVar("Row", default=Any, covariant=True)
 
 
-def slot_record(game: np.dtype[Any]) -> np.dtype[Any]:
-    """One game in a batch, with what the engine tracks about it."""
-    return record(
-        stream=np.int64,  # from the seed and the slot's index
-        episode=np.int64,
-        key=np.int64,  # from stream and episode: the root of this game's random numbers
-        decisions=np.int32,
-        steps=np.int32,  # the caller's decisions
-        seat=np.int16,  # the learner's
-        cut_short=np.bool_,  # by a step limit
-        reported=np.bool_,  # the caller has been told that the game is over
-        players=(np.int16, MAX_SEATS),  # for each seat, CALLER or an index into the roster
-        paid=(np.int32, MAX_SEATS),  # the part of each return already given as rewards
-        game=game,
-    )
+class Records(Protocol[Row]):
+    """A NumPy array of records. Indexed by a field's name, it gives that field of them all."""
+
+    @overload
+    def __getitem__(self, index: SupportsIndex, /) -> Row: ...
+    @overload
+    def __getitem__(self, index: str | slice | tuple[Any, ...], /) -> Any: ...
+    def __setitem__(self, index: Any, value: Any, /) -> None: ...
+    def __iter__(self) -> Iterator[Row]: ...
+    def __len__(self) -> int: ...
 
 
-def busy_lines(game: np.dtype[Any], seldom_used: Iterable[str]) -> tuple[int, ...]:
-    """The offsets of a slot's cache lines, less those that hold only these private fields."""
-    slot = np.zeros(1, slot_record(game))
-    for name in seldom_used:
-        slot["game"]["private"][name] = -1
-    busy_bytes = np.flatnonzero(slot.view(np.uint8) == 0)
-    return tuple(np.unique(busy_bytes - busy_bytes % CACHE_LINE).tolist())
+class PublicRecord(Record):
+    """The base of what every seat can see of a game.
+
+    Attributes:
+        actor: The seat to move, `CHANCE` or `OVER`. The game keeps it up to date.
+        phase: For the game's own use. It picks the names of chance's moves, if they vary.
+    """
+
+    actor: Int16
+    phase: Int16
 
 
-def setup_record(rules: np.dtype[Any], game: np.dtype[Any]) -> np.dtype[Any]:
+class GameRecord(Record):
+    """The base of a whole position. A subclass narrows both fields; no seat sees any other.
+
+    Attributes:
+        public: What every seat can see.
+        private: What only one seat can see, with an entry for each seat.
+    """
+
+    public: PublicRecord
+    private: Records
+
+
+class ParamsRecord(Record):
+    """The base of a variant's constants: its options, as kernels read them.
+
+    The engine fills in the fields below. In a subclass it also fills each field that is named as
+    an option, with 0 for `None` and its place for a `Literal` word; and, if there is a record
+    called `at`, each field of that with the start of the observation's field of the same name.
+    """
+
+    seats: Int32
+    action_count: Int32
+    move_count: Int32
+    outcome_count: Int32
+    observation_size: Int32
+    reward_scale: float
+
+
+class GameState(Record):
+    """One game of a batch, with what the engine tracks about it."""
+
+    stream: int  # from the seed and the game's index
+    episode: int
+    key: int  # from stream and episode: the root of this game's random numbers
+    draws: Int32  # the moves of chance
+    decisions: Int32
+    steps: Int32  # the caller's decisions
+    seat: Int16  # the learner's
+    cut_short: bool  # by a step limit
+    reported: bool  # the caller has been told that the game is over
+    players: Annotated[Int16s, MAX_SEATS]  # for each seat, CALLER or an index into the roster
+    paid: Annotated[Reals, MAX_SEATS]  # the part of each return already given as rewards
+    game: GameRecord
+
+
+Params = TypeVar("Params", default=Any)
+
+
+class Setup(Record, typing.Generic[Params]):
     """All that the games of a batch have in common."""
-    return record(
-        max_moves=np.int32,
-        max_steps=np.int32,
-        learner_seat=np.int32,  # NOBODY draws one each episode
-        roster_size=np.int32,  # 0 leaves every seat to the caller
-        rules=rules,
-        start=game,
-        baseline=(np.int8, MAX_PLAYERS),  # for each player in the roster, or NOT_COMPILED
-        cumulative_weight=(np.float64, MAX_PLAYERS),
-    )
+
+    max_moves: Int32
+    max_steps: Int32
+    learner_seat: Int32  # NOBODY draws one each episode
+    roster_size: Int32  # 0 leaves every seat to the caller
+    params: Params
+    start: Any
+    baseline: Annotated[Int8s, MAX_PLAYERS]  # for each player in the roster, or NOT_COMPILED
+    cumulative_weight: Annotated[Reals, MAX_PLAYERS]
 
 
-def copy_records(records: Records) -> Records:
+def _dtype_of(record: type[Record], **narrowed: type[Record]) -> np.dtype[Any]:
+    """The NumPy type of a record, with some fields of other classes than it declares."""
+    # np.record, unlike np.void, has fields as attributes when kernels run as plain Python.
+    return np.dtype((np.record, _struct(record, narrowed)))
+
+
+# Numba recognises an identical dtype far faster than an equal one.
+dtype_of: Callable[..., np.dtype[Any]] = functools.cache(_dtype_of)
+
+
+def _struct(record: type[Record], narrowed: dict[str, type[Record]]) -> np.dtype[Any]:
+    fields = []
+    for name, hint in (typing.get_type_hints(record, include_extras=True) | narrowed).items():
+        where = f"{record.__name__}.{name}"
+        if hasattr(np.record, name):
+            raise SevensError(f"NumPy's records have an attribute {name}: rename the field {where}")
+        fields.append((name, *_element_and_shape(hint, where)))
+    return np.dtype(fields, align=True)
+
+
+def _element_and_shape(hint: Any, where: str) -> tuple[Any, tuple[int, ...]]:
+    kind, *notes = typing.get_args(hint) if typing.get_origin(hint) is Annotated else [hint]
+    shape = tuple(note for note in notes if isinstance(note, int))
+    is_array = kind not in _PLAIN and not _is_record(kind)
+    if typing.get_origin(kind) is Records:
+        (kind,) = typing.get_args(kind)
+    elements = [_PLAIN.get(kind), *(note for note in notes if isinstance(note, type))]
+    element = _struct(kind, {}) if _is_record(kind) else elements[-1]
+    if element is None or is_array != bool(shape):
+        raise SevensError(
+            f"the field {where} should be an int, a float, a bool, a Record, or an array with its "
+            "shape, such as Annotated[Ints, 3] or Annotated[Records[Private], 2]"
+        )
+    return element, shape
+
+
+def _is_record(kind: Any) -> bool:
+    return isinstance(kind, type) and issubclass(kind, Record)
+
+
+def as_records(array: NDArray[Any]) -> Records:
+    """The same array, for mypy."""
+    return typing.cast(Records, array)
+
+
+def new_records(record: type[Item], count: int = 1, **narrowed: type[Record]) -> Records[Item]:
+    """An array of records whose fields are all zero."""
+    return as_records(np.zeros(count, dtype_of(record, **narrowed)))
+
+
+def copy_records(records: Records[Item]) -> Records[Item]:
     """A copy as plain bytes: NumPy's own goes field by field, a hundred times slower."""
-    return records.view(np.uint8).copy().view(records.dtype)
+    array = np.asarray(records)
+    return as_records(array.view(np.uint8).copy().view(array.dtype))
 
 
-def take_records(records: Records, rows: Ints) -> Records:
+def take_records(records: Records[Item], rows: Ints) -> Records[Item]:
     """`records[rows]`, copied as plain bytes."""
-    as_bytes = records.view(np.uint8).reshape(len(records), records.dtype.itemsize)
-    return as_bytes[rows].reshape(-1).view(records.dtype)
+    array = np.asarray(records)
+    as_bytes = array.view(np.uint8).reshape(len(array), array.dtype.itemsize)
+    return as_records(as_bytes[rows].reshape(-1).view(array.dtype))
+
+
+def copy_record(record: Item) -> Item:
+    """A record that can be changed without changing the first.
+
+    Args:
+        record: A position, or any part of one that is a record.
+    """
+    copy: Item = copy_records(as_records(np.asarray(record).reshape(1)))[0]
+    return copy

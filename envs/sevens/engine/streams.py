@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sevens.engine.jit import COMPILED, kernel
-from sevens.engine.lanes import lanes_from, put, running_sums, sum_of
-from sevens.engine.records import LANES, Ints
+from sevens.engine.jit import COMPILED, compiled, kernel
+from sevens.engine.records import Ints
 
 BITS = 2**63 - 1
 
@@ -19,7 +18,6 @@ _GOLDEN = _word(0x9E3779B97F4A7C15)
 _FIRST_MIX = _word(0xBF58476D1CE4E5B9)
 _SECOND_MIX = _word(0x94D049BB133111EB)
 
-_ONE_HOT = (np.arange(2 * LANES) == LANES).view(np.int8)
 
 # Where each purpose's positions start, under a game's key.
 CARDS, CHOICES, SEATING = 0, 1 << 60, 2 << 60
@@ -36,32 +34,31 @@ def branch(key: int, position: int) -> int:
 
 @kernel
 def below(bits: int, limit: int) -> int:
-    """A uniform whole number in 0..limit-1, for a limit far under 2**31."""
+    """A whole number from 0 to `limit - 1`, each as likely.
+
+    Args:
+        bits: 63 random bits.
+        limit: Far under 2**31.
+    """
     return ((int(bits) >> 31) * int(limit)) >> 32
 
 
 @kernel
-def draw_from(copies: Ints, cards: int, bits: int) -> int:
-    """The kind of a card drawn from `cards` cards, given the copies of each kind.
+def draw_from(copies: Ints, kinds: int, cards: int, bits: int) -> int:
+    """The kind of a card drawn at random from a pile.
 
-    The list of kinds is padded to a multiple of LANES.
+    Args:
+        copies: How many the pile has of each kind.
+        kinds: How many entries of `copies` are in use.
+        cards: Their sum.
+        bits: 63 random bits.
     """
-    position = below(bits, cards)
-    for first in range(0, len(copies), LANES):
-        some = lanes_from(copies, first, LANES)
-        passed = sum_of(running_sums(some) <= position)
-        if passed < LANES or first + LANES == len(copies):
-            break
-        position -= sum_of(some)
-    return first + passed
-
-
-@kernel
-def take_from(copies: Ints, kind: int) -> None:
-    """`copies[kind] -= 1`, stored in whole lanes: reading them after a narrower store is slow."""
-    first = kind & -LANES
-    taken = lanes_from(_ONE_HOT, LANES - (kind - first), LANES)
-    put(copies, first, lanes_from(copies, first, LANES) - taken)
+    # Counting every kind that is passed is faster than a branch that the CPU cannot predict.
+    position, passed = below(bits, cards), 0
+    for kind in range(kinds - 1):
+        position -= int(copies[kind])
+        passed += position >= 0
+    return passed
 
 
 @kernel
@@ -70,20 +67,20 @@ def uniform(bits: int) -> float:
     return (int(bits) >> 10) / 2.0**53
 
 
-@kernel
+@compiled
 def fill_streams(seeds: Ints, indexes: Ints, streams: Ints) -> None:
     for row in range(len(streams)):
         streams[row] = branch(branch(branch(0, 0), seeds[row]), indexes[row])
 
 
-@kernel
-def sample_columns(weights: NDArray[Any], points: NDArray[np.float64], drawn: Ints) -> None:
-    """For each row, the column under a uniform point; never one of weight 0."""
+@compiled
+def sample_columns(weights: NDArray[Any], samples: NDArray[np.float64], drawn: Ints) -> None:
+    """For each row, the column under a uniform sample; never one of weight 0."""
     for row in range(len(weights)):
         total = 0.0
         for weight in weights[row]:
             total += float(weight)
-        remaining = points[row] * total
+        remaining = samples[row] * total
         drawn[row] = 0
         for column in range(weights.shape[1]):
             if weights[row, column] > 0:

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sevens.engine.helpers import call_with_helpers
-from sevens.engine.instructions import CAN_GIVE_WAY, fetch_and_add, give_way
-from sevens.engine.jit import COMPILED, kernel
-from sevens.engine.records import CACHE_LINE, Ints
+from sevens.engine.internals.instructions import CACHE_LINE, CAN_GIVE_WAY, fetch_and_add, give_way
+from sevens.engine.jit import COMPILED, compiled, kernel
+from sevens.engine.records import Ints
 
 # Below this, waking another thread costs more than it saves.
 MIN_ROWS_PER_THREAD = 1024
@@ -73,7 +73,7 @@ def claim(share: Share) -> tuple[int, int]:
     return 0, 0
 
 
-@kernel
+@compiled
 def linger(share: Share) -> None:
     """Tell the caller that this helper is done, and stay awake a while for the next call."""
     share.board[share.home, AT_WORK] = 0

@@ -1,63 +1,38 @@
 """Luckless Seven: a race to 20 with a hand of side cards that must last the match."""
 
-from sevens.games.luckless_seven.baselines import baseline_move
-from sevens.games.luckless_seven.drawing import describe
-from sevens.games.luckless_seven.information import redraw, witness
-from sevens.games.luckless_seven.narration import SHORTHANDS, introduce, narrate, shorthand_moves
-from sevens.games.luckless_seven.notation import Notation, action_meanings
-from sevens.games.luckless_seven.observation import (
-    action_outcomes,
-    observation_fields,
-    write_observation,
-)
-from sevens.games.luckless_seven.options import Options, usual_decisions
-from sevens.games.luckless_seven.picture import picture
-from sevens.games.luckless_seven.records import GAME, RETURN_UNIT, RULES, SELDOM_USED, STATISTICS
-from sevens.games.luckless_seven.rules import (
-    action_of,
-    apply_move,
-    draw_label,
-    draw_outcome,
-    is_legal,
-    move_of,
-    outcome_copies,
-    outcome_count,
-    seat_return,
-    write_mask,
-)
-from sevens.games.luckless_seven.setup import prepare
+from sevens.authoring import Game
+from sevens.games.luckless_seven import baselines, events, narration, rules, setup
+from sevens.games.luckless_seven.observation import observe
+from sevens.games.luckless_seven.options import Options
+from sevens.games.luckless_seven.records import STATISTICS, Params, Position, Private, Public
+from sevens.games.luckless_seven.view import view
 
-__all__ = [
-    "GAME",
-    "RETURN_UNIT",
-    "RULES",
-    "SELDOM_USED",
-    "SHORTHANDS",
-    "STATISTICS",
-    "Notation",
-    "Options",
-    "action_meanings",
-    "action_of",
-    "action_outcomes",
-    "apply_move",
-    "baseline_move",
-    "describe",
-    "draw_label",
-    "draw_outcome",
-    "introduce",
-    "is_legal",
-    "move_of",
-    "narrate",
-    "observation_fields",
-    "outcome_copies",
-    "outcome_count",
-    "picture",
-    "prepare",
-    "redraw",
-    "seat_return",
-    "shorthand_moves",
-    "usual_decisions",
-    "witness",
-    "write_mask",
-    "write_observation",
-]
+__all__ = ["GAME", "Options", "Params", "Position", "Private", "Public"]
+
+GAME = Game(
+    title="Luckless Seven",
+    options=Options,
+    record=Position,
+    params=Params,
+    spec=setup.spec,
+    prepare=setup.prepare,
+    start=rules.start_match,
+    chance_weight=rules.chance_weight,
+    draw_outcome=rules.draw_outcome,
+    stream_id=rules.stream_id,
+    is_legal=rules.is_legal,
+    write_mask=rules.write_mask,
+    apply_move=rules.apply_move,
+    seat_return=rules.seat_return,
+    observe=observe,
+    event=events.event,
+    resample=events.resample,
+    random_move=baselines.random_move,
+    threshold_move=baselines.threshold_move,
+    heuristic_move=baselines.heuristic_move,
+    view=view,
+    introduce=narration.introduce,
+    narrate=narration.narrate,
+    statistics=STATISTICS,
+    return_unit="win +1, loss -1",
+)

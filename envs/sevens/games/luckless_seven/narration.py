@@ -1,13 +1,9 @@
-"""Luckless Seven in words: what each move did, and what a person may type for one."""
+"""Luckless Seven in words: what each move did."""
 
 from collections.abc import Iterator, Sequence
 
-from sevens.engine.records import CHANCE, NO_MOVE, NOBODY, OVER, Record
-from sevens.errors import SevensError
-from sevens.games import Remark
-from sevens.games.luckless_seven.cards import read_card
-from sevens.games.luckless_seven.drawing import listed_cards, stage
-from sevens.games.luckless_seven.information import Seen
+from sevens.authoring import CHANCE, NO_MOVE, NOBODY, OVER, Line, Viewer, copy_record
+from sevens.games.luckless_seven.events import Seen
 from sevens.games.luckless_seven.options import Options
 from sevens.games.luckless_seven.records import (
     CARD,
@@ -18,48 +14,41 @@ from sevens.games.luckless_seven.records import (
     OFFER,
     PICK,
     STAND,
+    Position,
+    Public,
 )
-
-SHORTHANDS = "e, s, a card (+3), the value to play one as (-3), or both (+-3 -3)"
-
-
-def shorthand_moves(typed: str, legal: Sequence[str]) -> list[str]:
-    """The plays of this card or, if it is not in the hand, the plays with its value."""
-    try:
-        card = read_card(typed)
-    except SevensError:
-        return []
-    plays = [move for move in legal if move.startswith("play ")]
-    of_card = [move for move in plays if move.split()[1] == card]
-    return of_card or [move for move in plays if move.split()[2] == card]
+from sevens.games.luckless_seven.view import listed_cards, stage
 
 
-def introduce(options: Options, start: Record, names: Sequence[str]) -> Iterator[Remark]:
+def introduce(options: Options, start: Position, viewer: Viewer) -> Iterator[Line]:
     rounds = f"{options.rounds_to_win} round" + "s" * (options.rounds_to_win > 1)
     goal = f"come closest to {options.target} without going over; {rounds} will win the match"
-    yield Remark(goal, start, headline=True)
+    yield Line(goal, headline=True)
 
 
 def narrate(
-    options: Options, before: Record, seen: Seen, after: Record, names: Sequence[str]
-) -> Iterator[Remark]:
+    options: Options, before: Position, seen: Seen, after: Position, viewer: Viewer
+) -> Iterator[Line]:
+    names = viewer.names
     round_over = after.public.rounds_played > before.public.rounds_played
     going_on = after.public.actor != OVER
     table = _uncleared(before, seen, after) if round_over and going_on else after
     tell = _preparation if seen.phase < CARD else _turn
     if deed := tell(options, seen, table):
-        yield Remark(f"{names[seen.seat]} {deed}", table)
+        yield Line(f"{names[seen.seat]} {deed}", game=table)
     if round_over:
-        yield Remark(_round_result(options, table.public, seen.seat, names), table, headline=True)
+        yield Line(
+            _round_result(options, table.public, seen.seat, names), headline=True, game=table
+        )
     if not going_on:
-        yield Remark(_match_result(after.public, names), after, headline=True)
+        yield Line(_match_result(after.public, names), headline=True)
     elif round_over or before.public.phase < CARD <= after.public.phase:
-        yield Remark(stage(after.public, names), after)
+        yield Line(stage(after.public, names))
     if options.reshuffle == "empty" and after.public.deck_size > before.public.deck_size:
-        yield Remark("the main deck ran out and was shuffled", after)
+        yield Line("the main deck ran out and was shuffled")
 
 
-def _preparation(options: Options, seen: Seen, game: Record) -> str | None:
+def _preparation(options: Options, seen: Seen, game: Position) -> str | None:
     public, own, hidden = game.public, game.private[seen.seat], seen.move == NO_MOVE
     picks = public.picks[seen.seat]
     if seen.phase == OFFER and public.phase == PICK and not hidden:
@@ -74,7 +63,7 @@ def _preparation(options: Options, seen: Seen, game: Record) -> str | None:
     return None
 
 
-def _turn(options: Options, seen: Seen, game: Record) -> str:
+def _turn(options: Options, seen: Seen, game: Position) -> str:
     total, words = game.public.totals[seen.seat], seen.text.split()
     outcome = f"total {total}" + f", over {options.target}" * bool(total > options.target)
     if seen.phase == CARD:
@@ -84,9 +73,9 @@ def _turn(options: Options, seen: Seen, game: Record) -> str:
     return f"played {words[1]}" + f" as {words[2]}" * (words[1] != words[2]) + f": {outcome}"
 
 
-def _uncleared(before: Record, seen: Seen, after: Record) -> Record:
+def _uncleared(before: Position, seen: Seen, after: Position) -> Position:
     """The table as a round ends. The move that ends it also clears it, so no state holds this."""
-    table, seat = after.copy(), seen.seat
+    table, seat = copy_record(after), seen.seat
     public = table.public
     public.phase, public.actor = ENDED, CHANCE
     public.totals, public.table_cards = after.public.last_totals, before.public.table_cards
@@ -104,7 +93,7 @@ def _uncleared(before: Record, seen: Seen, after: Record) -> Record:
     return table
 
 
-def _round_result(options: Options, public: Record, mover: int, names: Sequence[str]) -> str:
+def _round_result(options: Options, public: Public, mover: int, names: Sequence[str]) -> str:
     winner, totals = int(public.last_winner), public.totals
     if winner == NOBODY:
         return f"round {public.rounds_played} was tied on {totals[0]}"
@@ -118,8 +107,8 @@ def _round_result(options: Options, public: Record, mover: int, names: Sequence[
     return f"{names[winner]} won round {public.rounds_played} {how}"
 
 
-def _match_result(public: Record, names: Sequence[str]) -> str:
+def _match_result(public: Public, names: Sequence[str]) -> str:
     low, high = sorted(public.points)
     if low == high:
         return f"the match was drawn, {low} all"
-    return f"{names[public.points.argmax()]} won the match, {high} to {low}"
+    return f"{names[int(public.points.argmax())]} won the match, {high} to {low}"

@@ -2,18 +2,28 @@
 
 import numpy as np
 
-from sevens.engine.instructions import flag
-from sevens.engine.jit import kernel
-from sevens.engine.lanes import Lanes, counting, lanes, lanes_from, lanes_of, put, shares, sum_of
-from sevens.engine.records import Floats, Ints, Record
+from sevens.authoring import Field, Floats, Ints, Outcomes, kernel
+from sevens.engine.internals.simd import (
+    Vector,
+    counting,
+    load,
+    load_bits,
+    load_from,
+    shares,
+    store,
+    sum_of,
+)
 from sevens.games.luckless_seven.cards import card_values
-from sevens.games.luckless_seven.notation import Notation
+from sevens.games.luckless_seven.notation import Moves
 from sevens.games.luckless_seven.options import Options
 from sevens.games.luckless_seven.records import (
     DRAFT,
     FIRST_PLAY,
     OFFER,
     PICK,
+    Params,
+    Private,
+    Public,
 )
 from sevens.games.luckless_seven.value_sets import (
     cards_making,
@@ -24,7 +34,6 @@ from sevens.games.luckless_seven.value_sets import (
     holds_between,
     only,
 )
-from sevens.layout import Field, Outcomes
 
 # A gap is the target less a total. Its one-hot code is clipped to these.
 LOWEST_GAP, HIGHEST_GAP = -7, 15
@@ -108,131 +117,131 @@ def action_outcomes(options: Options) -> Outcomes:
     """A play's outcome is the gap that it leaves: bust, 0 to 5, or more."""
     gaps = np.arange(LOWEST_GAP, HIGHEST_GAP + 1)[:, None]
     values = [value for card in options.pool for value in card_values(card)]
-    table = np.zeros((len(gaps), len(Notation(options).actions)), np.int64)
+    table = np.zeros((len(gaps), len(Moves(options).actions)), np.int64)
     table[:, FIRST_PLAY : FIRST_PLAY + len(values)] = np.clip(gaps - values, -1, 6) + 2
     return Outcomes("gap", table)
 
 
 @kernel
-def write_observation(rules: Record, public: Record, own: Record, seat: int, out: Floats) -> None:
+def observe(params: Params, public: Public, own: Private, seat: int, out: Floats) -> None:
     """Fill in an observation that is all zero.
 
-    Fields are written in order, as the last lanes of one may put zeros on the start of the next.
+    Fields are written in order, as the last vector of one may put zeros on the start of the next.
     """
-    at = rules.at
-    out[at.my_turn] = flag(public.actor == seat)
+    at = params.at
+    out[at.my_turn] = public.actor == seat
     if public.phase in (OFFER, PICK) and public.turn == seat:
-        write_picking(rules, public, own, seat, out)
+        write_picking(params, public, own, seat, out)
         return
-    write_table(rules, public, seat, out)
-    if rules.hand_size > 0:
-        write_hand(rules, public, own, seat, out)
-    write_odds(rules, public, own, seat, out)
+    write_table(params, public, seat, out)
+    if params.hand_size > 0:
+        write_hand(params, public, own, seat, out)
+    write_odds(params, public, own, seat, out)
 
 
 @kernel
-def value_place(rules: Record, value: int) -> int:
-    return int(rules.at.playable + rules.top_side_value + value - (value > 0))
+def value_place(params: Params, value: int) -> int:
+    return int(params.at.playable + params.top_side_value + value - (value > 0))
 
 
 @kernel
-def write_picking(rules: Record, public: Record, own: Record, seat: int, out: Floats) -> None:
-    at = rules.at
+def write_picking(params: Params, public: Public, own: Private, seat: int, out: Floats) -> None:
+    at = params.at
     out[at.picking] = 1.0
-    out[at.opened] = flag(seat == 0)
-    out[at.picks_left] = 1.0 - public.picks[seat] / rules.side_deck_size
-    for kind in range(rules.kinds):
+    out[at.opened] = seat == 0
+    out[at.picks_left] = 1.0 - public.picks[seat] / params.side_deck_size
+    for kind in range(params.kinds):
         out[at.side_deck + kind] = own.side_deck[kind] / 2
-        if rules.deck_mode == DRAFT:
+        if params.deck_mode == DRAFT:
             out[at.offers + kind] = own.offers[kind]
-        for action in range(rules.first_play[kind], rules.first_play[kind + 1]):
-            out[value_place(rules, int(rules.action_value[action]))] += own.side_deck[kind]
-    for place in range(at.playable, at.playable + 2 * rules.top_side_value):
-        out[place] = 4 * out[place] / rules.side_deck_size
+        for action in range(params.first_play[kind], params.first_play[kind + 1]):
+            out[value_place(params, int(params.action_value[action]))] += own.side_deck[kind]
+    for place in range(at.playable, at.playable + 2 * params.top_side_value):
+        out[place] = 4 * out[place] / params.side_deck_size
 
 
 @kernel
-def write_table(rules: Record, public: Record, seat: int, out: Floats) -> None:
-    at, rival = rules.at, 1 - seat
-    out[at.opened] = flag(public.opener == seat)
+def write_table(params: Params, public: Public, seat: int, out: Floats) -> None:
+    at, rival = params.at, 1 - seat
+    out[at.opened] = public.opener == seat
     for side in range(2):
         whose = seat ^ side
-        out[at.totals + side] = public.totals[whose] / rules.target
+        out[at.totals + side] = public.totals[whose] / params.target
         out[at.stood + side] = public.stood[whose]
-        out[at.table_cards + side] = public.table_cards[whose] / rules.table_size
-        room = rules.table_size - public.table_cards[whose]
-        put(out, at.table_nearly_full + 2 * side, counting(1, 2) == room)
-    gap, rival_gap = rules.target - public.totals[seat], rules.target - public.totals[rival]
+        out[at.table_cards + side] = public.table_cards[whose] / params.table_size
+        room = params.table_size - public.table_cards[whose]
+        store(out, at.table_nearly_full + 2 * side, counting(1, 2) == room)
+    gap, rival_gap = params.target - public.totals[seat], params.target - public.totals[rival]
     out[at.gap + (min(max(gap, LOWEST_GAP), HIGHEST_GAP) - LOWEST_GAP)] = 1.0
     out[at.opponent_gap + min(max(rival_gap, 0), HIGHEST_GAP)] = 1.0
     out[at.lead + min(max(rival_gap - gap + 1, 0), 2)] = public.stood[rival]
-    write_points(rules, int(at.points), int(public.points[seat]), out)
-    write_points(rules, int(at.opponent_points), int(public.points[rival]), out)
-    if rules.max_rounds > 0:
-        out[at.rounds_left] = 1.0 - public.rounds_played / rules.max_rounds
+    write_points(params, int(at.points), int(public.points[seat]), out)
+    write_points(params, int(at.opponent_points), int(public.points[rival]), out)
+    if params.max_rounds > 0:
+        out[at.rounds_left] = 1.0 - public.rounds_played / params.max_rounds
 
 
 @kernel
-def write_points(rules: Record, start: int, points: int, out: Floats) -> None:
-    for first in range(0, rules.rounds_to_win, 4):
-        put(out, start + first, counting(first, 4) < points)
+def write_points(params: Params, start: int, points: int, out: Floats) -> None:
+    for first in range(0, params.rounds_to_win, 4):
+        store(out, start + first, counting(first, 4) < points)
 
 
 @kernel
-def write_hand(rules: Record, public: Record, own: Record, seat: int, out: Floats) -> None:
-    at, rival = rules.at, 1 - seat
+def write_hand(params: Params, public: Public, own: Private, seat: int, out: Floats) -> None:
+    at, rival = params.at, 1 - seat
     may_play = (public.actor == seat) & public.may_play & (own.play_count > 0)
-    out[at.may_play] = flag(may_play)
-    out[at.hand_sizes] = public.hand_sizes[seat] / rules.hand_size
-    out[at.hand_sizes + 1] = public.hand_sizes[rival] / rules.hand_size
-    out[at.opponent_hand_empty] = flag(public.hand_sizes[rival] == 0)
-    for first in range(0, rules.kinds, 8):
-        put(out, at.hand + first, lanes_from(own.hand, first, 8))
+    out[at.may_play] = may_play
+    out[at.hand_sizes] = public.hand_sizes[seat] / params.hand_size
+    out[at.hand_sizes + 1] = public.hand_sizes[rival] / params.hand_size
+    out[at.opponent_hand_empty] = public.hand_sizes[rival] == 0
+    for first in range(0, params.kinds, 8):
+        store(out, at.hand + first, load_from(own.hand, first, 8))
     for place in range(public.played_count[rival]):
         out[at.opponent_played + public.played[rival, place]] += 0.25
-    for first in range(0, 2 * rules.top_side_value, 8):
-        put(out, at.playable + first, own.values >> lanes_from(rules.playable_bits, first, 8) & 1)
+    for first in range(0, 2 * params.top_side_value, 8):
+        store(out, at.playable + first, own.values >> load_from(params.playable_bits, first, 8) & 1)
 
     now = int(own.values) * may_play
-    gap = int(rules.target - public.totals[seat])
+    gap = int(params.target - public.totals[seat])
     to_tie = int(public.totals[rival] - public.totals[seat])
-    put(out, at.best_play, gaps_left(now, gap, GOALS) >> counting(0, GOALS) & 1)
+    store(out, at.best_play, gaps_left(now, gap, GOALS) >> counting(0, GOALS) & 1)
     if public.stood[rival]:
-        out[at.best_play + GOALS] = flag(holds_between(now, to_tie, to_tie))
-        out[at.best_play + GOALS + 1] = flag(holds_between(now, to_tie + 1, gap))
+        out[at.best_play + GOALS] = holds_between(now, to_tie, to_tie)
+        out[at.best_play + GOALS + 1] = holds_between(now, to_tie + 1, gap)
 
 
 @kernel
-def write_odds(rules: Record, public: Record, own: Record, seat: int, out: Floats) -> None:
+def write_odds(params: Params, public: Public, own: Private, seat: int, out: Floats) -> None:
     """What the next main card would do. The odds are three fields in a row."""
-    at, deck, cards = rules.at, public.deck, int(public.deck_size)
+    at, deck, cards = params.at, public.deck, int(public.deck_size)
     if cards == 0:
-        deck, cards = public.off_table, sum_of(lanes(public.off_table))
-    for first in range(0, rules.top_card, 8):
-        put(out, at.deck + first, shares(lanes_from(deck, first, 8), rules.copies))
+        deck, cards = public.off_table, sum_of(load(public.off_table))
+    for first in range(0, params.top_card, 8):
+        store(out, at.deck + first, shares(load_from(deck, first, 8), params.copies))
 
-    gap = int(rules.target - public.totals[seat])
-    rival_gap = int(rules.target - public.totals[1 - seat])
+    gap = int(params.target - public.totals[seat])
+    rival_gap = int(params.target - public.totals[1 - seat])
     to_tie, safe = gap - rival_gap, cards_up_to(gap)
-    has_room = public.table_cards[seat] + 1 < rules.table_size
-    changes = only(0) | int(own.values) * has_room
+    has_room = public.table_cards[seat] + 1 < params.table_size
+    changes = only(0) | int(own.values) * int(has_room)
     on_target = cards_making(only(0), gap)
     busts = ~safe, ~cards_making_at_most(changes, gap), ~cards_up_to(rival_gap)
     draws = on_target, on_target >> 1, on_target >> 2, on_target >> 3, safe & ~cards_up_to(to_tie)
-    if rules.hand_size > 0:
+    if params.hand_size > 0:
         exact, one_under = cards_making(changes, gap), cards_making(changes, gap - 1)
         rescues = exact, exact | one_under, cards_making_between(changes, to_tie + 1, gap)
-        put(out, at.bust_odds, shares(count_cards(rules, deck, busts + draws + rescues), cards))
+        store(out, at.bust_odds, shares(count_cards(params, deck, busts + draws + rescues), cards))
     else:
-        put(out, at.bust_odds, shares(count_cards(rules, deck, busts + draws), cards))
+        store(out, at.bust_odds, shares(count_cards(params, deck, busts + draws), cards))
 
 
 @kernel
-def count_cards(rules: Record, deck: Ints, sets: tuple[int, ...]) -> Lanes:
+def count_cards(params: Params, deck: Ints, sets: tuple[int, ...]) -> Vector:
     """How many of the deck's cards are in each set."""
-    counts = lanes_of(sets, 0) * 0
-    for first in range(0, rules.top_card, 16):
-        members = lanes_of(sets, first)
-        for card in range(first, min(first + 16, int(rules.top_card))):
+    counts = load_bits(sets, 0) * 0
+    for first in range(0, params.top_card, 16):
+        members = load_bits(sets, first)
+        for card in range(first, min(first + 16, int(params.top_card))):
             counts, members = counts + (members & 1) * int(deck[card]), members >> 1
     return counts

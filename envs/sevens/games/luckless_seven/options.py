@@ -2,11 +2,11 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, model_validator
 
+from sevens.authoring import ANY_CASE, OR_NONE, Settings, Whole, option
 from sevens.games.luckless_seven import records
 from sevens.games.luckless_seven.cards import DEFAULT_POOL, card_values, read_card
-from sevens.validation import ANY_CASE, OR_NONE, Settings, Whole
 
 MAX_SIDE_DECK = 100
 
@@ -35,45 +35,51 @@ def _two_decks(decks: object) -> object:
 
 
 class Options(Settings):
-    target: Whole = Field(20, ge=1, le=200, description="highest total that is not bust")
-    rounds_to_win: Whole = Field(3, ge=1, le=50, description="points that win the match")
-    max_rounds: Annotated[Annotated[Whole, Field(ge=1, le=1000)] | None, OR_NONE] = Field(
-        None,
+    target: Whole = option(default=20, ge=1, le=200, description="highest total that is not bust")
+    rounds_to_win: Whole = option(default=3, ge=1, le=50, description="points that win the match")
+    max_rounds: Annotated[Annotated[Whole, option(ge=1, le=1000)] | None, OR_NONE] = option(
+        default=None,
         description="the match also ends after this many rounds, ties included; "
         "more points wins, equal points return 0",
     )
-    top_card: Whole = Field(10, ge=2, le=records.MAX_TOP_CARD, description="highest main card")
-    copies: Whole = Field(4, ge=1, le=100, description="copies of each main card")
-    table_size: Whole = Field(
-        9, ge=2, le=records.MAX_TABLE, description="cards on one side that end the round"
+    top_card: Whole = option(
+        default=10, ge=2, le=records.MAX_TOP_CARD, description="highest main card"
     )
-    hand_size: Whole = Field(
-        4, ge=0, le=records.MAX_HAND, description="side cards dealt, once a match"
+    copies: Whole = option(default=4, ge=1, le=100, description="copies of each main card")
+    table_size: Whole = option(
+        default=9, ge=2, le=records.MAX_TABLE, description="cards on one side that end the round"
     )
-    side_deck_size: Whole = Field(12, ge=1, le=MAX_SIDE_DECK, description="cards in a side deck")
-    deck: Annotated[Literal["random", "build", "draft"], ANY_CASE] = Field(
-        "random", description="how side decks are made"
+    hand_size: Whole = option(
+        default=4, ge=0, le=records.MAX_HAND, description="side cards dealt, once a match"
+    )
+    side_deck_size: Whole = option(
+        default=12, ge=1, le=MAX_SIDE_DECK, description="cards in a side deck"
+    )
+    deck: Annotated[Literal["random", "build", "draft"], ANY_CASE] = option(
+        default="random", description="how side decks are made"
     )
     side_decks: Annotated[
         Annotated[tuple[tuple[str, ...], ...], BeforeValidator(_two_decks)] | None, OR_NONE
-    ] = Field(
-        None,
+    ] = option(
+        default=None,
         description=f"two lists of `hand_size` to {MAX_SIDE_DECK} cards of the pool's kinds; "
         "they replace `deck`",
     )
-    pool: Annotated[tuple[str, ...], BeforeValidator(_pool)] = Field(
-        DEFAULT_POOL,
+    pool: Annotated[tuple[str, ...], BeforeValidator(_pool)] = option(
+        default=DEFAULT_POOL,
         description=f"the kinds of side card, with values up to {records.MAX_SIDE_VALUE}",
     )
-    pool_copies: Whole = Field(2, ge=1, le=100, description="copies of each kind in a seat's pool")
-    offer_size: Whole = Field(
-        3, ge=1, le=records.MAX_OFFERS, description="cards shown for each draft pick"
+    pool_copies: Whole = option(
+        default=2, ge=1, le=100, description="copies of each kind in a seat's pool"
     )
-    opener: Annotated[Literal["alternate", "winner", "loser", "first"], ANY_CASE] = Field(
-        "alternate", description="who opens the next round"
+    offer_size: Whole = option(
+        default=3, ge=1, le=records.MAX_OFFERS, description="cards shown for each draft pick"
     )
-    reshuffle: Annotated[Literal["round", "draw", "empty"], ANY_CASE] = Field(
-        "round", description="when the main deck is made whole"
+    opener: Annotated[Literal["alternate", "winner", "loser", "first"], ANY_CASE] = option(
+        default="alternate", description="who opens the next round"
+    )
+    reshuffle: Annotated[Literal["round", "draw", "empty"], ANY_CASE] = option(
+        default="round", description="when the main deck is made whole"
     )
 
     @property
@@ -118,9 +124,3 @@ class Options(Settings):
         if conflicts:
             raise ValueError("; ".join(conflicts))
         return self
-
-
-def usual_decisions(options: Options) -> int:
-    """Roughly the most decisions in a match without ties."""
-    rounds = 2 * options.rounds_to_win
-    return 2 * options.side_deck_size + 2 * options.table_size * rounds

@@ -4,12 +4,25 @@ A set of values has bit MAX_SIDE_VALUE - value, so a shift gives the main cards 
 A set of main cards has bit card - 1, as the deck is laid out.
 """
 
-from sevens.engine.instructions import highest_bit
-from sevens.engine.jit import kernel
+from sevens.authoring import kernel
 from sevens.games.luckless_seven.records import MAX_SIDE_VALUE, MAX_TOP_CARD
 
+BITS = 2**62 - 1
 # No main card and side card together add this little, or this much.
 TOO_LOW, TOO_HIGH = -MAX_SIDE_VALUE, MAX_TOP_CARD + MAX_SIDE_VALUE + 1
+
+
+@kernel
+def highest_bit(bits: int) -> int:
+    bits, place = bits & BITS, -1  # known not to be negative, this loop becomes one instruction
+    while bits:
+        bits, place = bits >> 1, place + 1
+    return place
+
+
+@kernel
+def lowest_bit(bits: int) -> int:
+    return highest_bit(bits & -bits)
 
 
 @kernel

@@ -1,61 +1,61 @@
 """Seven and a Half: duels against a dealer for a pot that the dealer may take whole."""
 
-from sevens.games.seven_and_a_half.actions import action_of, is_legal, move_of, write_mask
-from sevens.games.seven_and_a_half.baselines import baseline_move
-from sevens.games.seven_and_a_half.drawing import describe
-from sevens.games.seven_and_a_half.information import witness
-from sevens.games.seven_and_a_half.narration import SHORTHANDS, introduce, narrate, shorthand_moves
-from sevens.games.seven_and_a_half.notation import Notation, action_meanings
-from sevens.games.seven_and_a_half.observation import (
-    action_outcomes,
-    observation_fields,
-    write_observation,
-)
-from sevens.games.seven_and_a_half.options import Options, usual_decisions
-from sevens.games.seven_and_a_half.picture import picture
-from sevens.games.seven_and_a_half.records import GAME, RETURN_UNIT, RULES, SELDOM_USED, STATISTICS
-from sevens.games.seven_and_a_half.redrawing import redraw
-from sevens.games.seven_and_a_half.rules import (
-    apply_move,
-    draw_label,
-    draw_outcome,
-    outcome_copies,
-    outcome_count,
-    seat_return,
-)
-from sevens.games.seven_and_a_half.setup import prepare
+from sevens.authoring import Game, Spec
+from sevens.games.seven_and_a_half import actions, baselines, cards, narration, rules
+from sevens.games.seven_and_a_half.events import event
+from sevens.games.seven_and_a_half.notation import Moves
+from sevens.games.seven_and_a_half.observation import observation_fields, observe
+from sevens.games.seven_and_a_half.options import Options
+from sevens.games.seven_and_a_half.records import STATISTICS, Params, Position, Private, Public
+from sevens.games.seven_and_a_half.resampling import resample
+from sevens.games.seven_and_a_half.view import view
 
-__all__ = [
-    "GAME",
-    "RETURN_UNIT",
-    "RULES",
-    "SELDOM_USED",
-    "SHORTHANDS",
-    "STATISTICS",
-    "Notation",
-    "Options",
-    "action_meanings",
-    "action_of",
-    "action_outcomes",
-    "apply_move",
-    "baseline_move",
-    "describe",
-    "draw_label",
-    "draw_outcome",
-    "introduce",
-    "is_legal",
-    "move_of",
-    "narrate",
-    "observation_fields",
-    "outcome_copies",
-    "outcome_count",
-    "picture",
-    "prepare",
-    "redraw",
-    "seat_return",
-    "shorthand_moves",
-    "usual_decisions",
-    "witness",
-    "write_mask",
-    "write_observation",
-]
+__all__ = ["GAME", "Options", "Params", "Position", "Private", "Public"]
+
+
+def spec(options: Options) -> Spec:
+    return Spec(
+        seats=options.seats,
+        notation=Moves(options),
+        observation=observation_fields(options),
+        return_range=(-options.chips, options.chips * (options.seats - 1)),
+        reward_scale=options.chips,
+        usual_decisions=options.passes * sum(options.copies_by_rank),  # about one for each card
+    )
+
+
+def prepare(options: Options, params: Params) -> None:
+    params.pack[:] = options.copies_by_rank
+    params.per_copy[:] = [1 / max(copies, 1) for copies in options.copies_by_rank]
+    params.pack_size = sum(options.copies_by_rank)
+
+
+GAME = Game(
+    title="Seven and a Half",
+    options=Options,
+    record=Position,
+    params=Params,
+    spec=spec,
+    prepare=prepare,
+    start=rules.start_game,
+    chance_weight=cards.chance_weight,
+    draw_outcome=cards.draw_outcome,
+    stream_id=rules.stream_id,
+    apply_move=rules.apply_move,
+    seat_return=rules.seat_return,
+    is_legal=actions.is_legal,
+    move_of=actions.move_of,
+    action_of=actions.action_of,
+    write_mask=actions.write_mask,
+    observe=observe,
+    event=event,
+    resample=resample,
+    random_move=baselines.random_move,
+    threshold_move=baselines.threshold_move,
+    heuristic_move=baselines.heuristic_move,
+    view=view,
+    introduce=narration.introduce,
+    narrate=narration.narrate,
+    statistics=STATISTICS,
+    return_unit="chips",
+)

@@ -1,22 +1,25 @@
 """Legal moves in Seven and a Half, and the actions that stand for them."""
 
-from sevens.engine.jit import kernel
-from sevens.engine.records import NO_MOVE, Masks, Record
+from sevens.authoring import NO_MOVE, Masks, kernel
 from sevens.games.seven_and_a_half.records import (
     BET,
     CLOSE,
     FIRST_BET,
     HIT,
+    LADDER,
     RUNG_EIGHTHS,
     RUNGS,
     SWAP,
     SWAP_BOTH,
     SWAP_HIGH,
+    Params,
+    Private,
+    Public,
 )
 
 
 @kernel
-def largest_bet(public: Record) -> int:
+def largest_bet(public: Public) -> int:
     return int(min(public.pot, public.chips[public.player]))
 
 
@@ -26,7 +29,7 @@ def bet_move(amount: int) -> int:
 
 
 @kernel
-def is_legal(rules: Record, public: Record, own: Record, move: int) -> bool:
+def is_legal(params: Params, public: Public, own: Private, move: int) -> bool:
     if public.phase == SWAP:
         return move <= SWAP_BOTH and not (move == SWAP_HIGH and own.cards[0] == own.cards[1])
     if public.phase == BET:
@@ -35,12 +38,12 @@ def is_legal(rules: Record, public: Record, own: Record, move: int) -> bool:
 
 
 @kernel
-def pot_fraction(public: Record, rung: int) -> int:
+def pot_fraction(public: Public, rung: int) -> int:
     return (int(public.pot) * RUNG_EIGHTHS[rung - 1] + 7) // 8
 
 
 @kernel
-def rung_amount(public: Record, rung: int) -> int:
+def rung_amount(public: Public, rung: int) -> int:
     """The chips that a rung of the ladder bets, or 0 if it is not offered."""
     largest = largest_bet(public)
     if rung == 0:
@@ -54,20 +57,20 @@ def rung_amount(public: Record, rung: int) -> int:
 
 
 @kernel
-def move_of(rules: Record, public: Record, own: Record, action: int) -> int:
+def move_of(params: Params, public: Public, own: Private, action: int) -> int:
     move = action
-    if rules.ladder and action >= FIRST_BET:
+    if params.bets == LADDER and action >= FIRST_BET:
         amount = rung_amount(public, action - FIRST_BET)
         if amount == 0:
             return NO_MOVE
         move = bet_move(amount)
-    return move if is_legal(rules, public, own, move) else NO_MOVE
+    return move if is_legal(params, public, own, move) else NO_MOVE
 
 
 @kernel
-def action_of(rules: Record, public: Record, move: int) -> int:
+def action_of(params: Params, public: Public, move: int) -> int:
     """A bet becomes the nearest rung on offer, the lower of two."""
-    if not rules.ladder or move < FIRST_BET:
+    if params.bets != LADDER or move < FIRST_BET:
         return move
     wanted = move - FIRST_BET + 1
     nearest, distance = 0, wanted - 1
@@ -79,9 +82,9 @@ def action_of(rules: Record, public: Record, move: int) -> int:
 
 
 @kernel
-def write_mask(rules: Record, public: Record, own: Record, mask: Masks) -> None:
+def write_mask(params: Params, public: Public, own: Private, mask: Masks) -> None:
     for action in range(FIRST_BET):
-        mask[action] = is_legal(rules, public, own, action)
+        mask[action] = is_legal(params, public, own, action)
     if public.phase == BET:
-        for action in range(FIRST_BET, rules.action_count):
-            mask[action] = move_of(rules, public, own, action) != NO_MOVE
+        for action in range(FIRST_BET, params.action_count):
+            mask[action] = move_of(params, public, own, action) != NO_MOVE

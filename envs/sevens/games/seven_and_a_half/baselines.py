@@ -1,8 +1,6 @@
 """Seven and a Half's scripted players. Totals are in halves."""
 
-from sevens.engine.jit import kernel
-from sevens.engine.records import HEURISTIC, RANDOM, Record
-from sevens.engine.streams import below
+from sevens.authoring import below, kernel
 from sevens.games.seven_and_a_half.actions import bet_move, largest_bet
 from sevens.games.seven_and_a_half.records import (
     BEST_TOTAL,
@@ -16,6 +14,9 @@ from sevens.games.seven_and_a_half.records import (
     SWAP_BOTH,
     SWAP_HIGH,
     SWAP_LOW,
+    Params,
+    Private,
+    Public,
 )
 from sevens.games.seven_and_a_half.rules import hand_total
 
@@ -23,29 +24,34 @@ THREE, FIVE, SIX, SIX_AND_A_HALF, SEVEN = 6, 10, 12, 13, 14
 
 
 @kernel
-def baseline_move(rules: Record, public: Record, own: Record, baseline: int, bits: int) -> int:
-    if baseline == RANDOM:
-        return random_move(public, own, bits)
+def threshold_move(params: Params, public: Public, own: Private) -> int:
     if public.phase == DEALER_TURN:
-        goal = SIX_AND_A_HALF if baseline == HEURISTIC and public.bet > 1 else FIVE
-        return HIT if public.up_total[DEALER_SIDE] < goal else CLOSE
-    total = hand_total(public, own)
+        return HIT if public.up_total[DEALER_SIDE] < FIVE else CLOSE
     if public.phase == SWAP:
-        if baseline == HEURISTIC:
-            return heuristic_swap(own)
-        return swap_high(own) if total > BEST_TOTAL else KEEP
+        return swap_high(own) if own.total > BEST_TOTAL else KEEP
     if public.phase == BET:
-        return bet_move(heuristic_bet(public, total) if baseline == HEURISTIC else 1)
-    return HIT if total < FIVE else CLOSE
+        return bet_move(1)
+    return HIT if hand_total(public, own) < FIVE else CLOSE
 
 
 @kernel
-def swap_high(own: Record) -> int:
+def heuristic_move(params: Params, public: Public, own: Private) -> int:
+    if public.phase == DEALER_TURN and public.bet > 1:
+        return HIT if public.up_total[DEALER_SIDE] < SIX_AND_A_HALF else CLOSE
+    if public.phase == SWAP:
+        return heuristic_swap(own)
+    if public.phase == BET:
+        return bet_move(heuristic_bet(public, int(own.total)))
+    return threshold_move(params, public, own)
+
+
+@kernel
+def swap_high(own: Private) -> int:
     return SWAP_LOW if own.cards[0] == own.cards[1] else SWAP_HIGH
 
 
 @kernel
-def random_move(public: Record, own: Record, bits: int) -> int:
+def random_move(params: Params, public: Public, own: Private, bits: int) -> int:
     if public.phase == BET:
         return bet_move(1 + below(bits, largest_bet(public)))
     if public.phase != SWAP:
@@ -56,14 +62,14 @@ def random_move(public: Record, own: Record, bits: int) -> int:
 
 
 @kernel
-def heuristic_swap(own: Record) -> int:
+def heuristic_swap(own: Private) -> int:
     if SIX <= own.total <= BEST_TOTAL or own.total <= THREE:
         return KEEP
     return SWAP_LOW if own.cards[1] >= 6 else swap_high(own)
 
 
 @kernel
-def heuristic_bet(public: Record, total: int) -> int:
+def heuristic_bet(public: Public, total: int) -> int:
     if SEVEN <= total <= BEST_TOTAL:
         return largest_bet(public)
     if SIX <= total < SEVEN:

@@ -1,14 +1,17 @@
 """How cards move between the pack, the hands, the table and the discards."""
 
-from sevens.engine.jit import kernel
-from sevens.engine.lanes import counting, lanes, lanes_from, put, running_sums, sum_of
-from sevens.engine.records import Record
+from sevens.authoring import below, kernel
+from sevens.engine.internals.simd import counting, load, load_from, running_sums, store, sum_of
 from sevens.games.seven_and_a_half.records import (
     DEALER_HAND,
     DEALER_SIDE,
     MAX_CARDS,
     PLAYER_SIDE,
     RANKS,
+    Params,
+    Position,
+    Private,
+    Public,
 )
 
 
@@ -18,29 +21,39 @@ def halves(rank: int) -> int:
 
 
 @kernel
-def shuffle(game: Record) -> None:
+def shuffle(game: Position) -> None:
     """Shuffle the discards into a new pack."""
-    public, cards = game.public, lanes(game.public.discards)
-    put(game.pack_up_to, 0, running_sums(cards))
-    put(public.shuffled, 0, cards)
-    put(public.unseen, 0, lanes(public.unseen) + cards)
-    put(public.discards, 0, cards * 0)
+    public, cards = game.public, load(game.public.discards)
+    store(game.pack_up_to, 0, running_sums(cards))
+    store(public.shuffled, 0, cards)
+    store(public.unseen, 0, load(public.unseen) + cards)
+    store(public.discards, 0, cards * 0)
     public.pack_size = sum_of(cards)
 
 
 @kernel
-def copies_in_pack(game: Record, rank: int) -> int:
+def chance_weight(params: Params, game: Position, rank: int) -> int:
+    return copies_in_pack(game, rank)
+
+
+@kernel
+def copies_in_pack(game: Position, rank: int) -> int:
     return int(game.pack_up_to[rank] - (game.pack_up_to[rank - 1] if rank > 0 else 0))
 
 
 @kernel
-def take_from_pack(game: Record, rank: int) -> None:
-    put(game.pack_up_to, 0, lanes(game.pack_up_to) - (counting(0, RANKS) >= rank))
+def draw_outcome(params: Params, game: Position, bits: int) -> int:
+    return sum_of(load(game.pack_up_to) <= below(bits, int(game.public.pack_size)))
+
+
+@kernel
+def take_from_pack(game: Position, rank: int) -> None:
+    store(game.pack_up_to, 0, load(game.pack_up_to) - (counting(0, RANKS) >= rank))
     game.public.pack_size -= 1
 
 
 @kernel
-def lay_face_down(game: Record, hand: int, rank: int) -> None:
+def lay_face_down(game: Position, hand: int, rank: int) -> None:
     own = game.private[hand]
     own.total += halves(rank)
     own.copies[rank] += 1
@@ -54,7 +67,7 @@ def lay_face_down(game: Record, hand: int, rank: int) -> None:
 
 
 @kernel
-def lay_face_up(public: Record, side: int, rank: int) -> None:
+def lay_face_up(public: Public, side: int, rank: int) -> None:
     public.up_cards[side, public.up_count[side]] = rank
     public.up_count[side] += 1
     public.up_total[side] += halves(rank)
@@ -63,7 +76,7 @@ def lay_face_up(public: Record, side: int, rank: int) -> None:
 
 
 @kernel
-def show(public: Record, hand: int, rank: int) -> None:
+def show(public: Public, hand: int, rank: int) -> None:
     """What the table learns when a face-down card leaves a hand."""
     public.down_count[hand] -= 1
     if public.held_over_count[hand] > 0:
@@ -75,14 +88,14 @@ def show(public: Record, hand: int, rank: int) -> None:
 
 
 @kernel
-def discard(public: Record, hand: int, rank: int) -> None:
+def discard(public: Public, hand: int, rank: int) -> None:
     show(public, hand, rank)
     public.unseen[rank] -= 1
     public.discards[rank] += 1
 
 
 @kernel
-def empty_hand(own: Record) -> None:
+def empty_hand(own: Private) -> None:
     own.count = own.total = 0
     for place in range(MAX_CARDS):
         own.cards[place] = 0
@@ -91,7 +104,7 @@ def empty_hand(own: Record) -> None:
 
 
 @kernel
-def discard_one_of_two(game: Record, hand: int, place: int) -> None:
+def discard_one_of_two(game: Position, hand: int, place: int) -> None:
     own = game.private[hand]
     kept = int(own.cards[1 - place])
     discard(game.public, hand, int(own.cards[place]))
@@ -100,7 +113,7 @@ def discard_one_of_two(game: Record, hand: int, place: int) -> None:
 
 
 @kernel
-def discard_hand(game: Record, hand: int) -> None:
+def discard_hand(game: Position, hand: int) -> None:
     own = game.private[hand]
     # Highest first, as a match with a rare card says more about which was held over.
     for place in range(own.count - 1, -1, -1):
@@ -109,7 +122,7 @@ def discard_hand(game: Record, hand: int) -> None:
 
 
 @kernel
-def turn_up_dealer(game: Record) -> None:
+def turn_up_dealer(game: Position) -> None:
     public, own = game.public, game.private[DEALER_HAND]
     low, high = int(own.cards[0]), int(own.cards[1])
     empty_hand(own)
@@ -120,16 +133,16 @@ def turn_up_dealer(game: Record) -> None:
 
 
 @kernel
-def discard_face_up(public: Record) -> None:
+def discard_face_up(public: Public) -> None:
     for side in (PLAYER_SIDE, DEALER_SIDE):
-        cards = lanes_from(public.up_copies[side], 0, RANKS)
-        put(public.discards, 0, lanes(public.discards) + cards)
-        put(public.up_copies[side], 0, cards * 0)
+        cards = load_from(public.up_copies[side], 0, RANKS)
+        store(public.discards, 0, load(public.discards) + cards)
+        store(public.up_copies[side], 0, cards * 0)
         public.up_count[side] = public.up_total[side] = 0
 
 
 @kernel
-def complete_pass(game: Record) -> None:
+def complete_pass(game: Position) -> None:
     """Make a new pack. Cards on the table stay there."""
     public = game.public
     public.passes_done += 1

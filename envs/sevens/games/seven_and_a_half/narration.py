@@ -1,11 +1,10 @@
-"""Seven and a Half in words: what each move did, and what a person may type for one."""
+"""Seven and a Half in words: what each move did."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from sevens.engine.records import CHANCE, NO_MOVE, OVER, Record
-from sevens.games import Remark
-from sevens.games.seven_and_a_half.drawing import card_names, is_warned
-from sevens.games.seven_and_a_half.information import Seen
+from sevens.authoring import CHANCE, NO_MOVE, OVER, Line, Viewer, copy_record
+from sevens.games.seven_and_a_half.cards import halves
+from sevens.games.seven_and_a_half.events import Seen
 from sevens.games.seven_and_a_half.options import RANK_NAMES, Options
 from sevens.games.seven_and_a_half.records import (
     BEST_TOTAL,
@@ -22,64 +21,59 @@ from sevens.games.seven_and_a_half.records import (
     PLAYER_TURN,
     SWAP,
     SWAP_CARD,
+    Position,
+    Public,
 )
-
-SHORTHANDS = "k, l, h or b to keep or swap; a number or max to bet; h or c to hit or close"
-
-
-def shorthand_moves(typed: str, legal: Sequence[str]) -> list[str]:
-    if typed in ("max", "all"):
-        return [move for move in legal[-1:] if move.startswith("bet ")]
-    return [move for move in legal if move.startswith(f"swap {typed}")]
+from sevens.games.seven_and_a_half.rules import player_wins
+from sevens.games.seven_and_a_half.view import card_names, is_warned
 
 
-def introduce(options: Options, start: Record, names: Sequence[str]) -> Iterator[Remark]:
+def introduce(options: Options, start: Position, viewer: Viewer) -> Iterator[Line]:
     goal = "come closer to 7.5 than the dealer without going over; the last dealer keeps the pot"
-    yield Remark(goal, start, headline=True)
-    yield Remark(_new_round(start.public, names), start)
+    yield Line(goal, headline=True)
+    yield Line(_new_round(start.public, viewer.names))
 
 
 def narrate(
-    options: Options, before: Record, seen: Seen, after: Record, names: Sequence[str]
-) -> Iterator[Remark]:
-    earlier, public = before.public, after.public
+    options: Options, before: Position, seen: Seen, after: Position, viewer: Viewer
+) -> Iterator[Line]:
+    earlier, public, names = before.public, after.public, viewer.names
     duel_over = public.duels > earlier.duels
     table = _uncleared(before, seen) if duel_over else after
     for deed in _deeds(seen, table, names):
-        yield Remark(deed, table)
+        yield Line(deed, game=table)
     if seen.new_pack is not None:
-        yield Remark(_new_pass(options, int(earlier.passes_done) + 1), table, headline=True)
+        yield Line(_new_pass(options, int(earlier.passes_done) + 1), headline=True, game=table)
     pot = int(earlier.pot)
     if duel_over:
-        player = int(earlier.player)
-        won = after.tally[player].duels_won > before.tally[player].duels_won
+        won = player_wins(*table.public.up_total.tolist())
         pot += -int(table.public.bet) if won else int(table.public.bet)
-        yield Remark(_duel_result(table.public, won, names), table, headline=True)
+        yield Line(_duel_result(table.public, won, names), headline=True, game=table)
     if public.dealer != earlier.dealer:
         restart = "; the passes start again" * options.restart_passes
         text = f"{names[public.dealer]} took the whole pot and became the dealer{restart}"
-        yield Remark(text, table, headline=True)
+        yield Line(text, headline=True, game=table)
         for hand, cards in seen.shown:
             if hand not in (DEALER_HAND, earlier.player):
-                yield Remark(f"{names[hand]} discarded {_listed(cards)}", after)
+                yield Line(f"{names[hand]} discarded {_listed(cards)}")
     if public.actor == OVER:
         yield from _ending(options, after, pot, names)
         return
     if public.rounds > earlier.rounds:
-        yield Remark(_new_round(public, names), after)
+        yield Line(_new_round(public, names))
     if is_warned(options, public) and not is_warned(options, earlier):
         text = f"the last ten cards: only {public.pack_size} left in the last pass"
-        yield Remark(text, after, headline=True)
+        yield Line(text, headline=True)
     if public.phase == SWAP:
         text = f"duel {public.duels + 1}: {names[public.player]} against {names[public.dealer]}"
-        yield Remark(text, after)
+        yield Line(text)
 
 
 def _listed(cards: Iterable[int]) -> str:
     return " and ".join(card_names(cards))
 
 
-def _deeds(seen: Seen, game: Record, names: Sequence[str]) -> Iterator[str]:
+def _deeds(seen: Seen, game: Position, names: Sequence[str]) -> Iterator[str]:
     public, hidden = game.public, seen.move == NO_MOVE
     player, dealer = names[public.player], names[public.dealer]
     dealer_total = f"{public.up_total[DEALER_SIDE] / 2:g}"
@@ -106,9 +100,9 @@ def _deeds(seen: Seen, game: Record, names: Sequence[str]) -> Iterator[str]:
         yield f"{dealer} closed on {dealer_total}"
 
 
-def _uncleared(before: Record, seen: Seen) -> Record:
+def _uncleared(before: Position, seen: Seen) -> Position:
     """The table as a duel ends. The move that ends it also clears it, so no state holds this."""
-    table = before.copy()
+    table = copy_record(before)
     public, shown = table.public, dict(seen.shown)
     public.actor = CHANCE
     if seen.phase == BET:
@@ -120,13 +114,13 @@ def _uncleared(before: Record, seen: Seen) -> Record:
         if seen.phase <= DEALER_CARD and seen.hand == hand and not seen.face_down:
             cards.append(seen.move)
         public.up_cards[side, : len(cards)], public.up_count[side] = cards, len(cards)
-        public.up_total[side] = sum(2 * rank or 1 for rank in cards)
+        public.up_total[side] = sum(halves(rank) for rank in cards)
         if hand in shown:
             table.private[hand].count = table.private[hand].total = public.down_count[hand] = 0
     return table
 
 
-def _duel_result(public: Record, won: bool, names: Sequence[str]) -> str:
+def _duel_result(public: Public, won: bool, names: Sequence[str]) -> str:
     own, dealers = public.up_total.tolist()
     cards = " + ".join(card_names(public.up_cards[PLAYER_SIDE, : public.up_count[PLAYER_SIDE]]))
     if own > BEST_TOTAL:
@@ -139,7 +133,7 @@ def _duel_result(public: Record, won: bool, names: Sequence[str]) -> str:
     return f"{names[public.player]} {result} with {cards} = {own / 2:g}, {how}"
 
 
-def _new_round(public: Record, names: Sequence[str]) -> str:
+def _new_round(public: Public, names: Sequence[str]) -> str:
     out = [n for seat, n in enumerate(names) if seat != public.dealer and not public.waiting[seat]]
     text = (
         f"round {public.rounds}, dealt by {names[public.dealer]}: antes make the pot {public.pot}"
@@ -154,10 +148,10 @@ def _new_pass(options: Options, done: int) -> str:
     return f"the discards were shuffled for pass {done + 1} of {options.passes}{last}"
 
 
-def _ending(options: Options, game: Record, pot: int, names: Sequence[str]) -> Iterator[Remark]:
+def _ending(options: Options, game: Position, pot: int, names: Sequence[str]) -> Iterator[Line]:
     public = game.public
     taking = f": {names[public.dealer]}, as dealer, kept the pot of {pot}" * bool(pot)
-    yield Remark(f"game over{taking}", game, headline=True)
+    yield Line(f"game over{taking}", headline=True)
     ranked = sorted(range(options.seats), key=lambda seat: -public.chips[seat])
     gains = (f"{names[seat]} {public.chips[seat] - options.chips:+d}" for seat in ranked)
-    yield Remark(f"chips won: {', '.join(gains)}", game, headline=True)
+    yield Line(f"chips won: {', '.join(gains)}", headline=True)

@@ -2,20 +2,18 @@
 
 import math
 
-from sevens.engine.instructions import flag
-from sevens.engine.jit import kernel
-from sevens.engine.lanes import (
-    Lanes,
+from sevens.authoring import OVER, Field, Floats, kernel
+from sevens.engine.internals.simd import (
+    Vector,
     greater,
-    lanes,
-    lanes_from,
     lesser,
-    put,
+    load,
+    load_from,
     running_sums,
     shares,
+    store,
     sum_of,
 )
-from sevens.engine.records import OVER, Floats, Record
 from sevens.games.seven_and_a_half.actions import largest_bet
 from sevens.games.seven_and_a_half.cards import halves
 from sevens.games.seven_and_a_half.options import Options
@@ -28,9 +26,11 @@ from sevens.games.seven_and_a_half.records import (
     RANKS,
     SWAP,
     WARNING_CARDS,
+    Params,
+    Private,
+    Public,
 )
 from sevens.games.seven_and_a_half.rules import hand_total, seat_after
-from sevens.layout import Field
 
 HORIZONS = (5, 10, 20, 40, 80)
 STRONG_TOTAL = 12
@@ -91,38 +91,33 @@ def observation_fields(options: Options) -> list[Field]:
     ]
 
 
-def action_outcomes(options: Options) -> None:
-    """An action means the same on every total."""
-
-
 @kernel
-def write_observation(rules: Record, public: Record, own: Record, seat: int, out: Floats) -> None:
-    """Fill in an observation that is all zero."""
+def observe(params: Params, public: Public, own: Private, seat: int, out: Floats) -> None:
     total = int(own.total)
     if seat == public.dealer:
         total = int(public.up_total[DEALER_SIDE])
     elif seat == public.player:
         total = hand_total(public, own)
-    write_seats(rules, public, seat, out)
-    write_duel(rules, public, own, total, out)
-    write_passes(rules, public, out)
-    drawable = write_count(rules, public, own, seat, out)
-    write_odds(rules, public, own, total, drawable, out)
+    write_seats(params, public, seat, out)
+    write_duel(params, public, own, total, out)
+    write_passes(params, public, out)
+    drawable = write_count(params, public, own, seat, out)
+    write_odds(params, public, own, total, drawable, out)
 
 
 @kernel
-def write_seats(rules: Record, public: Record, seat: int, out: Floats) -> None:
-    at, per_chip = rules.at, 1.0 / rules.chips
+def write_seats(params: Params, public: Public, seat: int, out: Floats) -> None:
+    at, per_chip = params.at, 1.0 / params.chips
     if public.actor == seat:
         out[at.phase + min(public.phase, DEALER_TURN) - SWAP] = 1.0
     playing = public.actor != OVER
-    out[at.role] = flag(seat == public.dealer)
-    out[at.role + 1] = flag(playing & (seat == public.player))
-    out[at.role + 2] = flag(playing & (seat != public.player) & public.waiting[seat])
-    out[at.dealer + seat_after(rules, public.dealer, rules.seats - seat)] = 1.0
-    out[at.player + seat_after(rules, public.player, rules.seats - seat)] = flag(playing)
-    for places in range(rules.seats):
-        other = seat_after(rules, seat, places)
+    out[at.role] = seat == public.dealer
+    out[at.role + 1] = playing & (seat == public.player)
+    out[at.role + 2] = playing & (seat != public.player) & public.waiting[seat]
+    out[at.dealer + seat_after(params, public.dealer, params.seats - seat)] = 1.0
+    out[at.player + seat_after(params, public.player, params.seats - seat)] = playing
+    for places in range(params.seats):
+        other = seat_after(params, seat, places)
         out[at.waiting + places] = public.waiting[other]
         out[at.chips + places] = public.chips[other] * per_chip
     largest = largest_bet(public)
@@ -130,18 +125,18 @@ def write_seats(rules: Record, public: Record, seat: int, out: Floats) -> None:
     out[at.pot + 1] = math.sqrt(public.pot * per_chip)
     out[at.stake] = largest * per_chip
     out[at.stake + 1] = largest / max(int(public.pot), 1)
-    out[at.stake + 2] = flag(playing & (largest == public.pot))
+    out[at.stake + 2] = playing & (largest == public.pot)
     if public.bet > 0:
         out[at.bet] = public.bet * per_chip
         out[at.bet + 1] = public.bet / largest
         out[at.bet + 2] = 1.0
-        out[at.bet + 3] = flag(public.bet == 1)
-        out[at.bet + 4] = flag(public.bet == public.pot)
+        out[at.bet + 3] = public.bet == 1
+        out[at.bet + 4] = public.bet == public.pot
 
 
 @kernel
-def write_duel(rules: Record, public: Record, own: Record, total: int, out: Floats) -> None:
-    at = rules.at
+def write_duel(params: Params, public: Public, own: Private, total: int, out: Floats) -> None:
+    at = params.at
     if own.count > 0:
         out[at.low_card + own.cards[0]] = 1.0
         out[at.high_card + own.cards[own.count - 1]] = 1.0
@@ -149,91 +144,91 @@ def write_duel(rules: Record, public: Record, own: Record, total: int, out: Floa
         out[at.total + min(total - 1, BEST_TOTAL)] = 1.0
     out[at.swap + 1 + public.swapped_count] = 1.0
     for place in range(len(public.swapped)):
-        out[at.swapped + public.swapped[place]] += flag(place < public.swapped_count)
-    put(out, at.player_cards, lanes_from(public.up_copies[PLAYER_SIDE], 0, RANKS))
-    out[at.table_totals] = flag(public.player_hits > 0)
+        out[at.swapped + public.swapped[place]] += place < public.swapped_count
+    store(out, at.player_cards, load_from(public.up_copies[PLAYER_SIDE], 0, RANKS))
+    out[at.table_totals] = public.player_hits > 0
     out[at.table_totals + 1] = public.player_hits / 4
     out[at.table_totals + 2] = public.up_total[PLAYER_SIDE] / BEST_TOTAL
     out[at.table_totals + 3] = public.up_total[DEALER_SIDE] / BEST_TOTAL
 
 
 @kernel
-def write_passes(rules: Record, public: Record, out: Floats) -> None:
-    at = rules.at
-    later_passes = int(rules.passes - public.passes_done) - 1
-    out[at.passes] = min(public.passes_done / rules.passes, 1.0)
-    out[at.passes + 1] = flag(later_passes <= 0)
-    out[at.passes + 2] = flag((later_passes == 0) & (public.pack_size <= WARNING_CARDS))
-    out[at.cards_left] = public.pack_size / rules.pack_size
-    cards_left = max(later_passes * int(rules.pack_size) + int(public.pack_size), 0)
+def write_passes(params: Params, public: Public, out: Floats) -> None:
+    at = params.at
+    later_passes = int(params.passes - public.passes_done) - 1
+    out[at.passes] = min(public.passes_done / params.passes, 1.0)
+    out[at.passes + 1] = later_passes <= 0
+    out[at.passes + 2] = (later_passes == 0) & (public.pack_size <= WARNING_CARDS)
+    out[at.cards_left] = public.pack_size / params.pack_size
+    cards_left = max(later_passes * int(params.pack_size) + int(public.pack_size), 0)
     for place in range(len(HORIZONS)):
         out[at.cards_left + 1 + place] = min(cards_left, HORIZONS[place]) / HORIZONS[place]
-    if rules.max_duels > 0:
-        out[at.duels_left] = 1.0 - public.duels / rules.max_duels
+    if params.max_duels > 0:
+        out[at.duels_left] = 1.0 - public.duels / params.max_duels
 
 
 @kernel
-def write_count(rules: Record, public: Record, own: Record, seat: int, out: Floats) -> float:
+def write_count(params: Params, public: Public, own: Private, seat: int, out: Floats) -> float:
     """What a card counter knows. Returns how many cards could be drawn."""
-    at, unknown = rules.at, lanes(public.unseen) - lanes(own.copies)
-    put(out, at.shuffled, lanes(public.shuffled) * lanes(rules.per_copy))
-    put(out, at.seen, (lanes(rules.pack) - unknown) * lanes(rules.per_copy))
+    at, unknown = params.at, load(public.unseen) - load(own.copies)
+    store(out, at.shuffled, load(public.shuffled) * load(params.per_copy))
+    store(out, at.seen, (load(params.pack) - unknown) * load(params.per_copy))
     drawable = greater(unknown - held_over_by_others(public, own, seat), 0)
     cards = sum_of(drawable)
-    put(out, at.odds, shares(4 * drawable, max(cards, 1)))
-    put(out, at.odds_up_to, shares(running_sums(drawable), max(cards, 1)))
+    store(out, at.odds, shares(4 * drawable, max(cards, 1)))
+    store(out, at.odds_up_to, shares(running_sums(drawable), max(cards, 1)))
     return float(cards)
 
 
 @kernel
-def held_over_by_others(public: Record, own: Record, seat: int) -> Lanes:
+def held_over_by_others(public: Public, own: Private, seat: int) -> Vector:
     """The cards that others have held since before the shuffle, which cannot be drawn."""
-    held_over, own_count = lanes(public.held_over), int(public.held_over_count[seat])
+    held_over, own_count = load(public.held_over), int(public.held_over_count[seat])
     # Its own are taken to be the highest of its cards that could be.
-    matching = lesser(lanes(own.copies), held_over)
+    matching = lesser(load(own.copies), held_over)
     higher = sum_of(matching) - running_sums(matching)
     own_share = lesser(matching, greater(own_count - higher, 0))
-    others_hold = sum_of(lanes(public.held_over_count)) > own_count
-    by_others: Lanes = (held_over - own_share) * others_hold
+    others_hold = sum_of(load(public.held_over_count)) > own_count
+    by_others: Vector = (held_over - own_share) * others_hold
     return by_others
 
 
 @kernel
-def odds_up_to(rules: Record, out: Floats, most: int) -> float:
+def odds_up_to(params: Params, out: Floats, most: int) -> float:
     """The odds that the next card is worth at most this many halves."""
-    return float(out[rules.at.odds_up_to + (min(max(most, 0), BEST_TOTAL) >> 1)]) * flag(most > 0)
+    return float(out[params.at.odds_up_to + (min(max(most, 0), BEST_TOTAL) >> 1)]) * (most > 0)
 
 
 @kernel
-def write_draw(rules: Record, total: int, place: int, out: Floats) -> None:
-    safe = odds_up_to(rules, out, BEST_TOTAL - total)
+def write_draw(params: Params, total: int, place: int, out: Floats) -> None:
+    safe = odds_up_to(params, out, BEST_TOTAL - total)
     out[place] = 1.0 - safe
-    out[place + 1] = safe - odds_up_to(rules, out, STRONG_TOTAL - 1 - total)
+    out[place + 1] = safe - odds_up_to(params, out, STRONG_TOTAL - 1 - total)
 
 
 @kernel
 def write_odds(
-    rules: Record, public: Record, own: Record, total: int, drawable: float, out: Floats
+    params: Params, public: Public, own: Private, total: int, drawable: float, out: Floats
 ) -> None:
-    at = rules.at
-    write_draw(rules, total, int(at.draw_odds), out)
+    at = params.at
+    write_draw(params, total, int(at.draw_odds), out)
     if own.count == 0:
         return
     if public.phase == SWAP:
-        write_draw(rules, halves(own.cards[1]), int(at.swap_odds), out)
-        write_draw(rules, halves(own.cards[0]), int(at.swap_odds) + 2, out)
-    safe = pair_odds_up_to(rules, out, BEST_TOTAL, drawable)
+        write_draw(params, halves(own.cards[1]), int(at.swap_odds), out)
+        write_draw(params, halves(own.cards[0]), int(at.swap_odds) + 2, out)
+    safe = pair_odds_up_to(params, out, BEST_TOTAL, drawable)
     out[at.dealer_odds] = 1.0 - safe
-    out[at.dealer_odds + 1] = max(safe - pair_odds_up_to(rules, out, total - 1, drawable), 0.0)
+    out[at.dealer_odds + 1] = max(safe - pair_odds_up_to(params, out, total - 1, drawable), 0.0)
 
 
 @kernel
-def pair_odds_up_to(rules: Record, out: Floats, most: int, drawable: float) -> float:
+def pair_odds_up_to(params: Params, out: Floats, most: int, drawable: float) -> float:
     """The odds that the next two cards are worth at most this many halves."""
-    at, most, partners = rules.at, min(most, BEST_TOTAL), 0.0
+    at, most, partners = params.at, min(most, BEST_TOTAL), 0.0
     # A first card that leaves no room for a half has no partner.
     for first in range((most + 1) >> 1 if most > 1 else 0):
         room = most - halves(first)
-        fitting = drawable * float(out[at.odds_up_to + (room >> 1)]) - flag(halves(first) <= room)
+        fitting = drawable * float(out[at.odds_up_to + (room >> 1)]) - (halves(first) <= room)
         partners += float(out[at.odds + first]) * fitting
     return min(max(partners / (4 * max(drawable - 1, 1.0)), 0.0), 1.0)

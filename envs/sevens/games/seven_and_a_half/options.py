@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, PlainSerializer, model_validator
+from pydantic import BeforeValidator, PlainSerializer, model_validator
 
-from sevens.engine.records import MAX_SEATS
+from sevens.authoring import ANY_CASE, MAX_SEATS, OR_NONE, Flag, Settings, Whole, option
 from sevens.errors import brief
 from sevens.games.seven_and_a_half.records import RANKS
-from sevens.validation import ANY_CASE, OR_NONE, Flag, Settings, Whole, whole_number
+from sevens.validation import whole_number
 
 MIN_PACK, MAX_PACK = 44, 2000
 MAX_EXACT_BET = 10_000
@@ -49,26 +49,37 @@ def _pack_as_mapping(pack: Pack) -> dict[str, int]:
 
 
 class Options(Settings):
-    seats: Whole = Field(4, ge=2, le=MAX_SEATS, description="seats, the dealer included")
-    chips: Whole = Field(200, ge=2, le=100_000, description="each seat's starting chips")
-    ante: Whole = Field(
-        5, ge=1, le=99_999, description="what each player pays to start a round; less than `chips`"
+    seats: Whole = option(default=4, ge=2, le=MAX_SEATS, description="seats, the dealer included")
+    chips: Whole = option(default=200, ge=2, le=100_000, description="each seat's starting chips")
+    ante: Whole = option(
+        default=5,
+        ge=1,
+        le=99_999,
+        description="what each player pays to start a round; less than `chips`",
     )
-    passes: Whole = Field(
-        4, ge=1, le=100, description="times through the pack before the dealer takes the pot"
+    passes: Whole = option(
+        default=4,
+        ge=1,
+        le=100,
+        description="times through the pack before the dealer takes the pot",
     )
-    max_duels: Annotated[Annotated[Whole, Field(ge=1, le=10_000)] | None, OR_NONE] = Field(
-        None, description="the dealer also takes the pot, and the game ends, after this many duels"
+    max_duels: Annotated[Annotated[Whole, option(ge=1, le=10_000)] | None, OR_NONE] = option(
+        default=None,
+        description="the dealer also takes the pot, and the game ends, after this many duels",
     )
-    pack: Annotated[Pack, BeforeValidator(_pack), PlainSerializer(_pack_as_mapping)] = Field(
-        ((0.5, 16), *((float(value), 4) for value in range(1, RANKS))),
+    pack: Annotated[Pack, BeforeValidator(_pack), PlainSerializer(_pack_as_mapping)] = option(
+        default=((0.5, 16), *((float(value), 4) for value in range(1, RANKS))),
         description=f"copies of each value, such as `{{3: 22, 4: 22}}`; "
         f"{MIN_PACK} to {MAX_PACK} cards",
     )
-    restart_passes: Flag = Field(False, description="a new dealer restarts the count of passes")
-    hits_face_up: Flag = Field(True, description="a player's extra cards are public at once")
-    bets: Annotated[Literal["ladder", "exact"], ANY_CASE] = Field(
-        "ladder",
+    restart_passes: Flag = option(
+        default=False, description="a new dealer restarts the count of passes"
+    )
+    hits_face_up: Flag = option(
+        default=True, description="a player's extra cards are public at once"
+    )
+    bets: Annotated[Literal["ladder", "exact"], ANY_CASE] = option(
+        default="ladder",
         description=f"the bets offered as actions; `exact` offers at most {MAX_EXACT_BET:,}",
     )
 
@@ -96,8 +107,3 @@ class Options(Settings):
         if conflicts:
             raise ValueError("; ".join(conflicts))
         return self
-
-
-def usual_decisions(options: Options) -> int:
-    """Roughly the decisions in a game without restarts: about one for each card."""
-    return options.passes * sum(options.copies_by_rank)

@@ -3,10 +3,24 @@
 A card is its rank: 0 for a half, else its value. Totals are in halves.
 """
 
-import numpy as np
+from typing import Annotated
 
-from sevens.engine.records import MAX_SEATS, record
-from sevens.games import Statistic
+from sevens.authoring import (
+    MAX_SEATS,
+    Floats,
+    GameRecord,
+    Int8s,
+    Int16,
+    Int16s,
+    Int32,
+    Int32s,
+    Offset,
+    ParamsRecord,
+    PublicRecord,
+    Record,
+    Records,
+    Statistic,
+)
 
 RANKS = 8
 BEST_TOTAL = 15
@@ -24,90 +38,115 @@ RUNGS = len(RUNG_EIGHTHS) + 2
 
 NOT_SWAPPED_YET = -1
 
-OFFSETS = record(
-    **dict.fromkeys(
-        """phase role dealer player waiting chips pot bet stake low_card high_card total swap
-        swapped player_cards table_totals passes cards_left duels_left shuffled seen odds
-        odds_up_to draw_odds swap_odds dealer_odds""".split(),
-        np.uint16,  # unsigned, so that indexing skips the test for a negative index
-    )
-)
-
-RULES = record(
-    seats=np.int32,
-    move_count=np.int32,
-    action_count=np.int32,
-    observation_size=np.int32,
-    reward_scale=np.int32,
-    chips=np.int32,
-    ante=np.int32,
-    passes=np.int32,
-    max_duels=np.int32,  # 0 for no limit
-    restart_passes=np.bool_,
-    hits_face_up=np.bool_,
-    ladder=np.bool_,
-    pack_size=np.int32,
-    pack=(np.int16, RANKS),
-    per_copy=(np.float32, RANKS),  # 1 / copies
-    at=OFFSETS,
-)
-
-PUBLIC = record(
-    actor=np.int16,
-    phase=np.int16,
-    dealer=np.int16,
-    player=np.int16,  # in the duel, or next to be
-    receiver=np.int16,  # the hand that the next card goes to
-    draw_name=np.int32,  # that card's seat, purpose and count, for its random number
-    swapped_count=np.int16,  # or NOT_SWAPPED_YET
-    swapped=(np.int8, 2),  # low first
-    pot=np.int32,
-    bet=np.int32,  # 0 until it is down
-    chips=(np.int32, MAX_SEATS),
-    rounds=np.int32,
-    duels=np.int32,
-    passes_done=np.int32,
-    pack_size=np.int16,
-    waiting=(np.int8, MAX_SEATS),  # has paid the ante and not finished its duel
-    follows=(np.int8, MAX_SEATS),  # the next seat that paid the ante, or else DEALER_HAND
-    down_count=(np.int8, MAX_SEATS + 1),
-    player_hits=np.int16,
-    # Face-up cards: the player's hits, and all the dealer's once they are turned.
-    up_count=(np.int16, 2),
-    up_total=(np.int16, 2),
-    up_cards=(np.int8, (2, MAX_CARDS)),
-    up_copies=(np.int8, (2, RANKS)),
-    shuffled=(np.int16, RANKS),  # the pack at the last shuffle
-    discards=(np.int16, RANKS),  # since then
-    unseen=(np.int16, RANKS),  # in the pack or face down
-    # Face-down cards dealt before the last shuffle, as far as the table can tell.
-    held_over=(np.int16, RANKS),
-    held_over_count=(np.int8, MAX_SEATS + 1),
-)
 PLAYER_SIDE, DEALER_SIDE = range(2)
+LADDER, EXACT = range(2)  # in the order of the option `bets`
 
-# A hand's face-down cards, lowest first.
-PRIVATE = record(
-    count=np.int16, total=np.int16, cards=(np.int8, MAX_CARDS), copies=(np.int8, RANKS)
-)
-SELDOM_USED = ()
 
-TALLY = record(
-    **dict.fromkeys(
-        """duels duels_won busts chips_bet pot_at_bets pots_won dealer_duels dealer_wins
-        dealer_busts last_pots""".split(),
-        np.int64,
-    )
-)
+class Offsets(Record):
+    """Where each field of the observation starts."""
 
-GAME = record(
-    public=PUBLIC,
-    pack_up_to=(np.int16, RANKS),  # the pack's cards of each rank or less
-    private=(PRIVATE, MAX_SEATS + 1),
-    tally=(TALLY, MAX_SEATS),
-)
+    phase: Offset
+    role: Offset
+    dealer: Offset
+    player: Offset
+    waiting: Offset
+    chips: Offset
+    pot: Offset
+    bet: Offset
+    stake: Offset
+    low_card: Offset
+    high_card: Offset
+    total: Offset
+    swap: Offset
+    swapped: Offset
+    player_cards: Offset
+    table_totals: Offset
+    passes: Offset
+    cards_left: Offset
+    duels_left: Offset
+    shuffled: Offset
+    seen: Offset
+    odds: Offset
+    odds_up_to: Offset
+    draw_odds: Offset
+    swap_odds: Offset
+    dealer_odds: Offset
 
-RETURN_UNIT = "chips"
+
+class Params(ParamsRecord):
+    chips: Int32
+    ante: Int32
+    passes: Int32
+    max_duels: Int32  # 0 for no limit
+    restart_passes: bool
+    hits_face_up: bool
+    bets: Int16
+    pack_size: Int32
+    pack: Annotated[Int16s, RANKS]
+    per_copy: Annotated[Floats, RANKS]  # 1 / copies
+    at: Offsets
+
+
+class Public(PublicRecord):
+    dealer: Int16
+    player: Int16  # in the duel, or next to be
+    receiver: Int16  # the hand that the next card goes to
+    stream: Int32  # that card's seat, purpose and count, for its random number
+    swapped_count: Int16  # or NOT_SWAPPED_YET
+    swapped: Annotated[Int8s, 2]  # low first
+    pot: Int32
+    bet: Int32  # 0 until it is down
+    chips: Annotated[Int32s, MAX_SEATS]
+    rounds: Int32
+    duels: Int32
+    passes_done: Int32
+    pack_size: Int16
+    waiting: Annotated[Int8s, MAX_SEATS]  # has paid the ante and not finished its duel
+    follows: Annotated[Int8s, MAX_SEATS]  # the next seat that paid the ante, or else DEALER_HAND
+    down_count: Annotated[Int8s, MAX_SEATS + 1]
+    player_hits: Int16
+    # Face-up cards: the player's hits, and all the dealer's once they are turned.
+    up_count: Annotated[Int16s, 2]
+    up_total: Annotated[Int16s, 2]
+    up_cards: Annotated[Int8s, 2, MAX_CARDS]
+    up_copies: Annotated[Int8s, 2, RANKS]
+    shuffled: Annotated[Int16s, RANKS]  # the pack at the last shuffle
+    discards: Annotated[Int16s, RANKS]  # since then
+    unseen: Annotated[Int16s, RANKS]  # in the pack or face down
+    # Face-down cards dealt before the last shuffle, as far as the table can tell.
+    held_over: Annotated[Int16s, RANKS]
+    held_over_count: Annotated[Int8s, MAX_SEATS + 1]
+
+
+class Private(Record):
+    """A hand's face-down cards, lowest first."""
+
+    count: Int16
+    total: Int16
+    cards: Annotated[Int8s, MAX_CARDS]
+    copies: Annotated[Int8s, RANKS]
+
+
+class Tally(Record):
+    duels: Int32
+    duels_won: Int32
+    busts: Int32
+    pots_won: Int32
+    dealer_duels: Int32
+    dealer_wins: Int32
+    dealer_busts: Int32
+    last_pots: Int32
+    chips_bet: int
+    pot_at_bets: int
+
+
+class Position(GameRecord):
+    public: Public
+    private: Annotated[Records[Private], MAX_SEATS + 1]
+    pack_up_to: Annotated[Int16s, RANKS]  # the pack's cards of each rank or less
+    tally: Annotated[Records[Tally], MAX_SEATS]
+
+
 STATISTICS = (
     Statistic("duel_win_rate", "duels won as player", "duels_won", "duels"),
     Statistic("bust_rate", "duels bust as player", "busts", "duels"),

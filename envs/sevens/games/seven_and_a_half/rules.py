@@ -1,12 +1,8 @@
 """The rules of Seven and a Half."""
 
-from sevens.engine.jit import kernel
-from sevens.engine.lanes import lanes, sum_of
-from sevens.engine.records import CHANCE, OVER, Record
-from sevens.engine.streams import below
+from sevens.authoring import CHANCE, OVER, kernel
 from sevens.games.seven_and_a_half.cards import (
     complete_pass,
-    copies_in_pack,
     discard_face_up,
     discard_hand,
     discard_one_of_two,
@@ -38,28 +34,32 @@ from sevens.games.seven_and_a_half.records import (
     SWAP_BOTH,
     SWAP_CARD,
     SWAP_HIGH,
+    Params,
+    Position,
+    Private,
+    Public,
 )
 
 
 @kernel
-def start_game(rules: Record, game: Record) -> None:
+def start_game(params: Params, game: Position) -> None:
     public = game.public
     for rank in range(RANKS):
-        public.discards[rank] = rules.pack[rank]
+        public.discards[rank] = params.pack[rank]
     shuffle(game)
     public.swapped_count = NOT_SWAPPED_YET
-    for seat in range(rules.seats):
-        public.chips[seat] = rules.chips
-    start_round(rules, game)
+    for seat in range(params.seats):
+        public.chips[seat] = params.chips
+    start_round(params, game)
 
 
 @kernel
-def apply_move(rules: Record, game: Record, move: int) -> None:
+def apply_move(params: Params, game: Position, move: int) -> None:
     """Make a move that is known to be legal."""
     public = game.public
     dealer_closed = public.phase == DEALER_TURN and move == CLOSE
     if public.actor == CHANCE:
-        deal_card(rules, game, move)
+        deal_card(params, game, move)
     elif public.phase == SWAP:
         swap(game, move)
     elif public.phase == BET:
@@ -74,47 +74,47 @@ def apply_move(rules: Record, game: Record, move: int) -> None:
         public.phase, public.actor = DEALER_TURN, public.dealer
 
     if public.bet > 0:
-        judge_duel(rules, game, dealer_closed)
-    elif public.passes_done >= rules.passes:
+        judge_duel(params, game, dealer_closed)
+    elif public.passes_done >= params.passes:
         end_game(game)
 
 
 @kernel
-def seat_return(rules: Record, public: Record, seat: int) -> int:
-    return int(public.chips[seat] - rules.chips)
+def seat_return(params: Params, game: Position, seat: int) -> int:
+    return int(game.public.chips[seat] - params.chips)
 
 
 @kernel
-def seat_after(rules: Record, seat: int, places: int) -> int:
+def seat_after(params: Params, seat: int, places: int) -> int:
     later = int(seat) + places
-    return later - int(rules.seats) if later >= rules.seats else later
+    return later - int(params.seats) if later >= params.seats else later
 
 
 @kernel
-def hand_total(public: Record, own: Record) -> int:
+def hand_total(public: Public, own: Private) -> int:
     """The total of the player in the duel, whose face-down cards are `own`."""
     return int(own.total + public.up_total[PLAYER_SIDE])
 
 
 @kernel
-def await_card(public: Record, phase: int, receiver: int, count: int) -> None:
+def await_card(public: Public, phase: int, receiver: int, count: int) -> None:
     """`count` is how many cards the receiver has had for this purpose."""
     public.phase, public.actor, public.receiver = phase, CHANCE, receiver
     for_dealer = receiver == DEALER_HAND
     seat = int(public.player) if for_dealer else receiver
-    public.draw_name = seat << 12 | (2 * phase + for_dealer) << 8 | count
+    public.stream = seat << 12 | (2 * phase + for_dealer) << 8 | count
 
 
 @kernel
-def start_round(rules: Record, game: Record) -> None:
+def start_round(params: Params, game: Position) -> None:
     public = game.public
     public.rounds += 1
     first = DEALER_HAND
-    for places in range(rules.seats - 1, 0, -1):
-        seat = seat_after(rules, public.dealer, places)
-        pays = public.chips[seat] > rules.ante
-        public.chips[seat] -= rules.ante * pays
-        public.pot += rules.ante * pays
+    for places in range(params.seats - 1, 0, -1):
+        seat = seat_after(params, public.dealer, places)
+        pays = public.chips[seat] > params.ante
+        public.chips[seat] -= params.ante * pays
+        public.pot += params.ante * pays
         public.waiting[seat], public.follows[seat] = pays, first
         first = seat if pays else first
     if first == DEALER_HAND:
@@ -125,7 +125,7 @@ def start_round(rules: Record, game: Record) -> None:
 
 
 @kernel
-def deal_to(public: Record, hand: int) -> None:
+def deal_to(public: Public, hand: int) -> None:
     """Deal two cards to a hand, or start the duel if it is the dealer's, kept from a bust."""
     if public.down_count[hand] == 0:
         await_card(public, DEAL, hand, 0)
@@ -134,12 +134,12 @@ def deal_to(public: Record, hand: int) -> None:
 
 
 @kernel
-def deal_card(rules: Record, game: Record, rank: int) -> None:
+def deal_card(params: Params, game: Position, rank: int) -> None:
     public, phase = game.public, game.public.phase
     take_from_pack(game, rank)
     if phase == DEALER_CARD:
         lay_face_up(public, DEALER_SIDE, rank)
-    elif phase == PLAYER_CARD and rules.hits_face_up:
+    elif phase == PLAYER_CARD and params.hits_face_up:
         lay_face_up(public, PLAYER_SIDE, rank)
     else:
         lay_face_down(game, int(public.receiver), rank)
@@ -152,7 +152,7 @@ def deal_card(rules: Record, game: Record, rank: int) -> None:
         public.player_hits += 1
         public.phase, public.actor = PLAYER_TURN, public.player
     elif public.down_count[public.receiver] < 2:
-        public.draw_name += 1
+        public.stream += 1
     elif phase == SWAP_CARD:
         public.phase, public.actor = BET, public.player
     elif public.receiver == DEALER_HAND:
@@ -162,7 +162,7 @@ def deal_card(rules: Record, game: Record, rank: int) -> None:
 
 
 @kernel
-def swap(game: Record, move: int) -> None:
+def swap(game: Position, move: int) -> None:
     public, player = game.public, int(game.public.player)
     cards = game.private[player].cards
     if move == KEEP:
@@ -179,20 +179,25 @@ def swap(game: Record, move: int) -> None:
 
 
 @kernel
-def judge_duel(rules: Record, game: Record, dealer_closed: bool) -> None:
+def judge_duel(params: Params, game: Position, dealer_closed: bool) -> None:
     """With the bet down: settle the duel if a side is bust or the dealer has closed."""
     public = game.public
     player_total = hand_total(public, game.private[public.player])
-    dealer_total = public.up_total[DEALER_SIDE]
+    dealer_total = int(public.up_total[DEALER_SIDE])
     player_bust, dealer_bust = player_total > BEST_TOTAL, dealer_total > BEST_TOTAL
     if player_bust | dealer_bust | dealer_closed:
         game.tally[public.player].busts += player_bust
         game.tally[public.dealer].dealer_busts += dealer_bust
-        end_duel(rules, game, dealer_bust | (not player_bust) & (player_total > dealer_total))
+        end_duel(params, game, player_wins(player_total, dealer_total))
 
 
 @kernel
-def end_duel(rules: Record, game: Record, player_won: bool) -> None:
+def player_wins(total: int, dealer_total: int) -> bool:
+    return (total <= BEST_TOTAL) & ((dealer_total > BEST_TOTAL) | (total > dealer_total))
+
+
+@kernel
+def end_duel(params: Params, game: Position, player_won: bool) -> None:
     public, player = game.public, int(game.public.player)
     took_pot = player_won & (public.bet == public.pot)
     tally_duel(game, player_won, took_pot)
@@ -208,22 +213,22 @@ def end_duel(rules: Record, game: Record, player_won: bool) -> None:
 
     if took_pot:
         public.dealer = player
-        for seat in range(rules.seats):
+        for seat in range(params.seats):
             discard_hand(game, seat)
             public.waiting[seat] = False
-        if rules.restart_passes:
+        if params.restart_passes:
             public.passes_done = 0
-    if public.passes_done >= rules.passes or public.duels == rules.max_duels:
+    if public.passes_done >= params.passes or public.duels == params.max_duels:
         end_game(game)
     elif took_pot or public.follows[player] == DEALER_HAND:
-        start_round(rules, game)
+        start_round(params, game)
     else:
         public.player = public.follows[player]
         deal_to(public, DEALER_HAND)
 
 
 @kernel
-def tally_duel(game: Record, player_won: bool, took_pot: bool) -> None:
+def tally_duel(game: Position, player_won: bool, took_pot: bool) -> None:
     public = game.public
     player, dealer = game.tally[public.player], game.tally[public.dealer]
     player.duels += 1
@@ -236,7 +241,7 @@ def tally_duel(game: Record, player_won: bool, took_pot: bool) -> None:
 
 
 @kernel
-def end_game(game: Record) -> None:
+def end_game(game: Position) -> None:
     public = game.public
     public.chips[public.dealer] += public.pot
     public.pot = 0
@@ -244,25 +249,7 @@ def end_game(game: Record) -> None:
     public.phase, public.actor = ENDED, OVER
 
 
-# Chance
-
-
 @kernel
-def outcome_count(rules: Record, public: Record) -> int:
-    return RANKS
-
-
-@kernel
-def outcome_copies(rules: Record, game: Record, outcome: int) -> int:
-    return copies_in_pack(game, outcome)
-
-
-@kernel
-def draw_outcome(rules: Record, game: Record, bits: int) -> int:
-    return sum_of(lanes(game.pack_up_to) <= below(bits, int(game.public.pack_size)))
-
-
-@kernel
-def draw_label(public: Record) -> int:
+def stream_id(public: Public, draws: int) -> int:
     """Names a draw by round, seat, purpose and count, so an extra card shifts nobody else's."""
-    return int(public.rounds) << 16 | int(public.draw_name)
+    return int(public.rounds) << 16 | int(public.stream)

@@ -1,0 +1,1 @@
+"""Taking the luck of the cards out of a score."""

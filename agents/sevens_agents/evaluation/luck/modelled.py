@@ -1,0 +1,103 @@
+"""Luck by a game's own `LuckModel`."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from sevens.core.rules import Rules, engine_of
+from sevens.core.simulator import Simulator
+from sevens.engine.cores import available_cores
+from sevens.engine.records import (
+    CALLER,
+    HEURISTIC,
+    GameState,
+    Reals,
+    Records,
+    copy_records,
+    new_records,
+)
+from sevens.engine.threads import Share, run_shared
+from sevens.errors import SevensError
+from sevens_agents.evaluation.luck.games import Games, calibration_games, replay_kernels
+from sevens_agents.games.luck_model import LuckModel, NoNotes
+from sevens_agents.games.registry import toolkit_of
+
+CALIBRATION_GAMES = 4096
+MIN_GAMES_PER_THREAD = 128
+
+
+class ModelledLuck:
+    """For a side that is no baseline, `heuristic` stands in until its own moves are counted."""
+
+    def __init__(self, rules: Rules, luck: LuckModel, baselines: tuple[int, int]) -> None:
+        self._rules, self._luck, self.weights = rules, luck, luck.weights
+        stand_ins = (baseline if baseline >= 0 else HEURISTIC for baseline in baselines)
+        counts, self._model = calibrate(rules, luck, *stand_ins)
+        self._counts = type(counts)(*(array.copy() for array in counts))
+        for side in (side for side in range(2) if baselines[side] < 0):
+            for array in self._counts:  # what a stand-in did in a situation counts as one move
+                array[side] /= np.maximum(array[side].sum(axis=-1, keepdims=True), 1)
+
+    def measure(self, games: Games) -> Reals:
+        kernels, engine = replay_kernels(self._rules), engine_of(self._rules)
+        luck = np.zeros((len(games.states), len(self.weights)))
+
+        def replay(share: Share) -> None:
+            spare, notes = engine.new_game_states(1), new_records(self._luck.notes, 2)
+            kernels.sum_luck(share, *games, spare, self._model, notes, luck)
+
+        run_shared(replay, len(luck), available_cores(), min_rows=MIN_GAMES_PER_THREAD)
+        return luck
+
+    def learn(self, games: Games) -> None:
+        _count(self._rules, games, self._counts)
+
+    def refit(self) -> None:
+        self._model = _fit(self._rules, self._luck, self._counts, self._model)
+
+
+class StepLuck:
+    """How much better a step's cards were than their odds promised. It averages 0."""
+
+    def __init__(self, simulator: Simulator) -> None:
+        luck = toolkit_of(simulator.rules.name).luck
+        if luck is None or luck.notes is not NoNotes:
+            raise SevensError(
+                f"remove_luck is not offered for {simulator.rules.name}, whose luck is measured "
+                "over whole games and not steps: set it to false"
+            )
+        self._simulator, self._weights = simulator, luck.weights
+        self._model = calibrate(simulator.rules, luck, HEURISTIC, HEURISTIC)[1]
+
+    def start(self) -> None:
+        self._before: Records[GameState] = copy_records(self._simulator.game_states)
+
+    def since_start(self) -> Reals:
+        """For each game, on the scale of the rewards."""
+        simulator, after = self._simulator, self._simulator.game_states
+        sides = (after["players"] == CALLER).astype(np.int16)
+        luck, notes = np.zeros((simulator.size, len(self._weights))), new_records(NoNotes)
+        replay_kernels(simulator.rules).step_luck(
+            simulator.setups, self._before, after, simulator.logs, sides, self._model, notes, luck
+        )
+        weighted: Reals = luck @ self._weights / simulator.engine.spec.reward_scale
+        return weighted
+
+
+@functools.lru_cache(maxsize=4)
+def calibrate(rules: Rules, luck: LuckModel, opponent: int, agent: int) -> tuple[Any, Records]:
+    """The counted moves of two baselines, and the model that they give."""
+    counts = luck.new_counts()
+    for games in calibration_games(rules, opponent, agent, CALIBRATION_GAMES):
+        _count(rules, games, counts)
+    return counts, _fit(rules, luck, counts, None)
+
+
+def _count(rules: Rules, games: Games, counts: Any) -> None:
+    replay_kernels(rules).count_moves(*games, engine_of(rules).new_game_states(1), counts)
+
+
+def _fit(rules: Rules, luck: LuckModel, counts: Any, previous: Any) -> Records:
+    odds = type(counts)(*(array / array.sum(axis=-1, keepdims=True) for array in counts))
+    return luck.fit(engine_of(rules).params, odds, previous)

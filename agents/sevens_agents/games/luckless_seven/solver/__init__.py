@@ -1,0 +1,1 @@
+"""The exact solution without side cards, and exact best responses."""

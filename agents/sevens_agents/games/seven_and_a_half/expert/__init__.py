@@ -1,0 +1,1 @@
+"""The expert: the best reply to a model of its opponents."""

@@ -1,0 +1,1 @@
+"""The values that take luck out of a score."""

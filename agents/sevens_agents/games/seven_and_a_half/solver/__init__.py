@@ -1,0 +1,1 @@
+"""The exact solution of one duel, and exact best responses."""

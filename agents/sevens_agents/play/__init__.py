@@ -1,0 +1,1 @@
+"""Playing and watching games: the session, the terminal, and replays as text or as a GIF."""

@@ -1,0 +1,66 @@
+"""One game between people and agents. It does no I/O, so any front end can run it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from sevens.core import CHANCE
+from sevens.core.rules import Rules
+from sevens.core.spectator import Scene, Spectator
+from sevens.core.state import State, move_numbers
+from sevens.errors import SevensError
+from sevens_agents.policies.agent import Agent
+
+
+class Session:
+    """`agents` have their seats, and people the others. A seat is told only what it can see."""
+
+    def __init__(
+        self, rules: Rules, agents: Mapping[int, Agent], names: Sequence[str], seed: int
+    ) -> None:
+        self.state, self.names, self._agents = State(rules), list(names), agents
+        self._cards, self._choices = np.random.default_rng(seed).spawn(2)
+        self._spectators: dict[int, Spectator] = {}
+        self._moves_told: dict[int, int] = {}
+
+    def advance(self) -> bool:
+        """Make one move of chance or an agent. False at a person's turn, or at the end."""
+        state = self.state
+        if state.actor == CHANCE:
+            odds = state.chance_outcomes()
+            state.apply(list(odds)[self._cards.choice(len(odds), p=list(odds.values()))])
+        elif state.actor in self._agents:
+            state.apply(self._agents[state.actor].choose(state.copy(), self._choices))
+        else:
+            return False
+        return True
+
+    def play(self, seat: int, move: str) -> None:
+        self._require_turn(seat)
+        self.state.apply(move)
+
+    def view(self, seat: int) -> dict[str, Any]:
+        return self.state.view(seat, names=self.names)
+
+    def news(self, seat: int) -> Iterator[Scene]:
+        """What a seat has seen since it was last told."""
+        if seat not in self._spectators:
+            self._spectators[seat] = Spectator(self.state.rules, seat, self.names)
+            self._moves_told[seat] = 0
+            yield from self._spectators[seat].introduce()
+        for move in move_numbers(self.state)[self._moves_told[seat] :]:
+            self._moves_told[seat] += 1
+            yield from self._spectators[seat].follow(move)
+
+    def advice(self, seat: int, advisor: Agent) -> dict[str, float]:
+        """The odds of the moves that an agent might make in this seat, likeliest first."""
+        self._require_turn(seat)
+        odds = advisor.probabilities(self.state.copy())
+        return {
+            move: odds[move] for move in sorted(odds, key=lambda move: -odds[move]) if odds[move]
+        }
+
+    def _require_turn(self, seat: int) -> None:
+        if self.state.actor != seat:
+            raise SevensError(f"seat {seat} is not to move")

@@ -1,1 +1,0 @@
-"""Luckless Seven: the exact solution without side cards, best responses, and the expert."""

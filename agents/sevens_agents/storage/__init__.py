@@ -1,0 +1,1 @@
+"""Files on disk: written whole or not at all, and read with their version checked."""

@@ -1,0 +1,165 @@
+"""A batch of decisions that wait for one player."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sevens.core.engine import ONLY_ROW
+from sevens.core.rules import Rules, engine_of
+from sevens.core.state import State, game_states_of
+from sevens.engine.records import (
+    Flags,
+    Floats,
+    GameState,
+    Ints,
+    Masks,
+    Reals,
+    Records,
+    as_records,
+    dtype_of,
+)
+from sevens.engine.streams import sample_columns
+from sevens.errors import SevensError
+
+
+class DecisionBatch:
+    """What the seat to move can see in each of some games. Valid until those games move on.
+
+    Moves here are the kernels' numbers. They equal the actions, except that every bet has a
+    number of its own, so a player can bet any amount.
+    """
+
+    def __init__(
+        self,
+        rules: Rules,
+        game_states: Records[GameState],
+        rows: Ints,
+        *,
+        state_of: Callable[[int], State] | None = None,
+        rng: np.random.Generator | None = None,
+        threads: int = 1,
+    ) -> None:
+        """With `rng`, random numbers come from it, and not from the games' own streams."""
+        self.rules = rules
+        self._engine = engine_of(rules)
+        self._game_states, self._rows = game_states, np.ascontiguousarray(rows, np.int64)
+        self._state_of, self._rng, self._threads = state_of, rng, threads
+
+    @classmethod
+    def of_state(cls, state: State, rng: np.random.Generator | None = None) -> "DecisionBatch":
+        if state.actor < 0:
+            raise SevensError("no seat is to move: the game is over, or it is chance's move")
+        return cls(
+            state.rules, game_states_of(state), ONLY_ROW, state_of=lambda row: state, rng=rng
+        )
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @cached_property
+    def seats(self) -> Ints:
+        """The seat to move in each game."""
+        actors: Ints = self._game_states["game"]["public"]["actor"][self._rows].astype(np.int64)
+        return actors
+
+    @cached_property
+    def records(self) -> tuple[Records, Records]:
+        """Each game's public record and its mover's private one, for compiled players."""
+        game = dtype_of(self._engine.game.record)
+        public = np.empty(len(self), (np.record, game["public"]))
+        own = np.empty(len(self), (np.record, game["private"].base))
+        self._engine.queries.copy_visible(self._game_states, self._rows, public, own)
+        return as_records(public), as_records(own)
+
+    @property
+    def observations(self) -> Floats:
+        """The mover's, in each game."""
+        return self._observed[0]
+
+    @property
+    def masks(self) -> Masks:
+        """The legal actions in each game."""
+        return self._observed[1]
+
+    @cached_property
+    def _observed(self) -> tuple[Floats, Masks]:
+        return self._engine.observe(self._game_states, self._rows, self.seats, self._threads)
+
+    @cached_property
+    def uniform_samples(self) -> Reals:
+        """A number in [0, 1) for each decision, unaffected by the other games."""
+        if self._rng is not None:
+            return self._rng.random(len(self))
+        samples = np.empty(len(self))
+        self._engine.queries.uniform_samples(self._game_states, self._rows, samples)
+        return samples
+
+    @property
+    def points(self) -> Reals:
+        """Another name for `uniform_samples`."""
+        return self.uniform_samples
+
+    def legal_moves(self) -> Flags:
+        """A row for each game and a column for each move."""
+        return self._engine.weights(self._game_states, self._rows, self._engine.move_count) > 0
+
+    def first_illegal(self, moves: Ints) -> int | None:
+        """The index of the first illegal move, if there is one."""
+        engine = self._engine
+        index: int = engine.queries.first_illegal(
+            engine.setups, self._game_states, self._rows, moves
+        )
+        return index if index >= 0 else None
+
+    def moves_of(self, actions: Ints) -> tuple[Ints, Flags]:
+        """The moves for actions inside the space, and which of those are masked."""
+        moves, masked = np.empty(len(self), np.int64), np.empty(len(self), bool)
+        arrays = (
+            self._game_states,
+            self._rows,
+            np.ascontiguousarray(actions, np.int64),
+            moves,
+            masked,
+        )
+        self._engine.queries.moves_of(self._engine.setups, *arrays)
+        return moves, masked
+
+    def actions_of(self, moves: Ints) -> Ints:
+        """The actions nearest to legal moves."""
+        actions = np.empty(len(self), np.int64)
+        arrays = self._game_states, self._rows, np.ascontiguousarray(moves, np.int64), actions
+        self._engine.queries.actions_of(self._engine.setups, *arrays)
+        return actions
+
+    def baseline_moves(self, baseline: int) -> Ints:
+        moves = np.empty(len(self), np.int64)
+        arrays = self._game_states, self._rows, baseline, self.uniform_samples, moves
+        self._engine.queries.baseline_moves(self._engine.setups, *arrays)
+        return moves
+
+    def state(self, index: int, rng: np.random.Generator) -> State:
+        """A state that the mover cannot tell from the true one, so that a search cannot cheat."""
+        if self._state_of is None:
+            raise SevensError("these positions have no history, which an agent of states needs")
+        state = self._state_of(int(self._rows[index]))
+        return state.resample(state.actor, rng)
+
+    def subset(self, indexes: Ints) -> "DecisionBatch":
+        return DecisionBatch(
+            self.rules,
+            self._game_states,
+            self._rows[indexes],
+            state_of=self._state_of,
+            rng=self._rng,
+            threads=self._threads,
+        )
+
+
+def sample_rows(probabilities: NDArray[Any], samples: Reals) -> Ints:
+    """A column from each row, by its weight, given a uniform number for each row."""
+    drawn = np.empty(len(samples), np.int64)
+    sample_columns(np.ascontiguousarray(probabilities), samples, drawn)
+    return drawn

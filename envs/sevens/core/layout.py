@@ -1,0 +1,56 @@
+"""The table of named fields from which an observation, its space and its docs are made."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from sevens.engine.records import Floats, Ints
+
+
+class Field(NamedTuple):
+    """A run of numbers in the observation.
+
+    Attributes:
+        name: Its key in `Rules.observation_fields`.
+        size: How many numbers it has. With 0 it is left out.
+        meaning: What they say.
+        low: The least that any can be.
+        high: The most.
+    """
+
+    name: str
+    size: int
+    meaning: str
+    low: float = 0.0
+    high: float = 1.0
+
+
+class Outcomes(NamedTuple):
+    """Which actions lead to the same result, so that a network need learn its worth only once.
+
+    Attributes:
+        field: The name of a one-hot field of the observation.
+        table: A number for the outcome, by that field's value and by action.
+    """
+
+    field: str
+    table: Ints
+
+
+class Layout:
+    """Where each field lies in the flat observation. A field of size 0 is absent."""
+
+    def __init__(self, fields: Iterable[Field]) -> None:
+        self.fields = tuple(field for field in fields if field.size)
+        self.slices: dict[str, slice] = {}
+        self.size = 0
+        for field in self.fields:
+            self.slices[field.name] = slice(self.size, self.size + field.size)
+            self.size += field.size
+
+    def bounds(self) -> tuple[Floats, Floats]:
+        sizes = [field.size for field in self.fields]
+        low = np.repeat([field.low for field in self.fields], sizes)
+        high = np.repeat([field.high for field in self.fields], sizes)
+        return low.astype(np.float32), high.astype(np.float32)

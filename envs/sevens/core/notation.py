@@ -1,0 +1,59 @@
+"""The names of a game's moves."""
+
+from collections.abc import Mapping, Sequence
+
+MAX_MOVE_LENGTH = 100
+
+
+class Notation:
+    """Moves as text, under one set of options. Kernels know a move by its place in these lists.
+
+    Names are in lower case, with single spaces. A subclass can read more spellings.
+
+    Args:
+        actions: The name of each move that a seat can make.
+        outcomes: The name of each move of chance; or, if they vary, a list for each `phase`.
+        meanings: For `sevens play`'s help, what the moves that start with each word do.
+
+    Attributes:
+        move_count: A subclass with more moves than actions, as with a ladder of bets, raises it.
+        shorthands: For the same help, what `shorthand_moves` reads.
+    """
+
+    shorthands = "the start of a move's first word"
+
+    def __init__(
+        self,
+        actions: Sequence[str],
+        outcomes: Sequence[str] | Mapping[int, Sequence[str]],
+        meanings: Mapping[str, str] | None = None,
+    ) -> None:
+        self.actions, self.meanings, self._outcomes = tuple(actions), meanings or {}, outcomes
+        lists = list(outcomes.values()) if isinstance(outcomes, Mapping) else [outcomes]
+        self.move_count, self.outcome_count = len(self.actions), max(map(len, lists))
+        self._numbers = {
+            text: move for texts in (self.actions, *lists) for move, text in enumerate(texts)
+        }
+
+    def move_name(self, move: int) -> str:
+        """The name of a seat's move."""
+        return self.actions[move]
+
+    def outcome_name(self, phase: int, outcome: int) -> str:
+        """The name of a move of chance in this phase."""
+        outcomes = self._outcomes
+        return (outcomes[phase] if isinstance(outcomes, Mapping) else outcomes)[outcome]
+
+    def read(self, text: str) -> tuple[str, int] | None:
+        """A move's exact name and its number, or None if the text is no move."""
+        if text not in self._numbers:
+            text = self.respell(" ".join(text.lower().split()))
+        return (text, self._numbers[text]) if text in self._numbers else None
+
+    def respell(self, text: str) -> str:
+        """The exact name for another spelling of a move; any other text as it is."""
+        return text
+
+    def shorthand_moves(self, typed: str, legal: Sequence[str]) -> list[str]:
+        """The legal moves that a person at the terminal may mean by text that names none."""
+        return [move for move in legal if not typed or move.partition(" ")[2] == typed]

@@ -1,0 +1,138 @@
+"""A game's name with its validated options."""
+
+import functools
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Generic, cast
+
+import numpy as np
+from gymnasium import spaces
+from typing_extensions import TypeVar
+
+from sevens.core.engine import Engine
+from sevens.core.registry import canonical_name, load_game
+from sevens.errors import SevensError, brief, suggest
+from sevens.validation import Settings, canonical_key, canonical_keys
+
+Options = TypeVar("Options", bound=Settings, default=Any, covariant=True)
+_engine = functools.lru_cache(maxsize=256)(Engine)
+
+
+class Rules(Generic[Options]):
+    """One variant of one game. It is frozen and hashable.
+
+    Annotated with a game's class of options, as `Rules[Options]`, it has typed `options`.
+
+    Args:
+        name: The game's name, in any letter case.
+        **options: Those that differ from the defaults. A bad one raises `SevensError`.
+    """
+
+    __slots__ = ("_engine",)
+
+    def __init__(self, name: str, /, **options: Any) -> None:
+        name = canonical_name(name)
+        game = load_game(name)
+        self._engine = _engine(name, game, game.options.parse(options, f"{name} options"))
+
+    @property
+    def name(self) -> str:
+        """The game's name, as it was registered."""
+        return self._engine.name
+
+    @property
+    def options(self) -> Options:
+        """Every option, as an attribute."""
+        return cast(Options, self._engine.options)
+
+    @property
+    def seats(self) -> int:
+        """How many play."""
+        return self._engine.seats
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        """The name of each action."""
+        return self._engine.notation.actions
+
+    @property
+    def baselines(self) -> tuple[str, ...]:
+        """The names of the game's scripted players, weakest first."""
+        return self._engine.game.baselines
+
+    @property
+    def observation_fields(self) -> dict[str, slice]:
+        """Where each named field lies in an observation."""
+        return dict(self._engine.layout.slices)
+
+    def observation_space(self) -> "spaces.Box[np.float32]":
+        """A new `Box` for one seat's observation."""
+        return spaces.Box(*self._engine.layout.bounds(), dtype=np.float32)
+
+    def action_space(self) -> "spaces.Discrete[np.int64]":
+        """A new `Discrete` for the actions."""
+        return spaces.Discrete(self._engine.action_count)
+
+    def to_dict(self, *, defaults: bool = True) -> dict[str, Any]:
+        """The options as JSON data.
+
+        Args:
+            defaults: Include those that are at their default.
+        """
+        return self.options.model_dump(mode="json", exclude_defaults=not defaults)
+
+    def replace(self, /, **options: Any) -> "Rules[Options]":
+        """These rules with some options changed.
+
+        Args:
+            **options: The new values.
+        """
+        return Rules(self.name, **(self.to_dict() | canonical_keys(options)))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Rules) and (self.name, self.options) == (other.name, other.options)
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.options))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (self.name, self.to_dict())
+
+    def __repr__(self) -> str:
+        changed = "".join(f", {k}={v!r}" for k, v in self.to_dict(defaults=False).items())
+        return f"Rules({self.name!r}{changed})"
+
+
+def _unpickle(name: str, options: Mapping[str, Any]) -> Rules:
+    return Rules(name, **options)
+
+
+_unpickle.__module__ = "sevens.rules"  # this name is version 1 of the pickle
+
+
+def as_rules(
+    game: str | Rules, options: Mapping[str, Any], caller: Callable[..., Any] | None = None
+) -> Rules:
+    """`caller` took the options as its spare keywords, so a misspelt argument is among them."""
+    if caller is not None and options:
+        _refuse_misspelt_argument(game, options, caller)
+    if isinstance(game, Rules):
+        return game.replace(**options) if options else game
+    return Rules(game, **options)
+
+
+def _refuse_misspelt_argument(
+    game: str | Rules, keys: Iterable[str], caller: Callable[..., Any]
+) -> None:
+    name = game.name if isinstance(game, Rules) else canonical_name(game)
+    known = list(load_game(name).options.model_fields)
+    for key in keys:
+        if canonical_key(key) not in known:
+            parameters = inspect.signature(caller).parameters.values()
+            arguments = [each.name for each in parameters if each.kind == each.KEYWORD_ONLY]
+            advice = suggest(key, arguments + known, most=40)
+            raise SevensError(f"{brief(key)} is no argument, and no option of {name}. {advice}")
+
+
+def engine_of(rules: Rules) -> Engine:
+    return rules._engine

@@ -1,0 +1,106 @@
+"""Following a game from one seat, or with every card shown: in views and in words."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from sevens.core.game import Line, Viewer
+from sevens.core.rules import Rules, engine_of
+from sevens.engine.records import NOBODY, OVER, GameRecord
+from sevens.errors import SevensError, brief
+from sevens.rendering.view import Area, View
+
+
+class Scene(NamedTuple):
+    """A view, and what is said while it is shown: each line, and whether it is a headline."""
+
+    view: View
+    lines: list[tuple[str, bool]]
+
+
+class Spectator:
+    """Sees what `seat` sees: everything if it is None, and only what is public if it is NOBODY.
+
+    The game's code is given positions in which the rest is zero, so it has nothing to leak.
+    """
+
+    def __init__(
+        self, rules: Rules, seat: int | None = None, names: Sequence[str] | None = None
+    ) -> None:
+        self._engine = engine_of(rules)
+        names = seat_names(rules.seats) if names is None else checked_names(names, rules)
+        names = [f"{name}#{n}" if names.count(name) > 1 else name for n, name in enumerate(names)]
+        self.viewer = Viewer(names, seat)
+        self._position = self._engine.new_game_states(1)
+
+    def view(self, game: GameRecord) -> View:
+        engine, viewer = self._engine, self.viewer
+        visible = engine.visible_part(game, viewer.seat)
+        view = (engine.game.view or _list_fields)(engine.options, visible, viewer)
+        view.title, view.names = engine.game.title or engine.name, list(viewer.names)
+        view.seat, view.actor = viewer.seat, int(game.public.actor)
+        return view
+
+    def introduce(self) -> list[Scene]:
+        """The scenes before a game's first move."""
+        engine, start = self._engine, self._visible()
+        introduce = engine.game.introduce
+        return self._scenes(
+            introduce(engine.options, start, self.viewer) if introduce else (), start
+        )
+
+    def follow(self, move: int) -> list[Scene]:
+        """The scenes of the game's next move, which must be legal."""
+        engine, seat, before = self._engine, self.viewer.seat, self._visible()
+        event, self._position = engine.event(self._position, move)
+        privy = event.private is not None and (seat is None or seat == event.seat != NOBODY)
+        seen, after = event.private if privy else event.public, self._visible()
+        if engine.game.narrate:
+            lines = engine.game.narrate(engine.options, before, seen, after, self.viewer)
+        else:
+            lines = self._repeat(before, seen, after, engine.returns(self._position)[0].tolist())
+        return self._scenes(lines, after)
+
+    def _visible(self) -> GameRecord:
+        return self._engine.visible_part(self._position[0].game, self.viewer.seat)
+
+    def _scenes(self, lines: Iterable[Line], after: GameRecord) -> list[Scene]:
+        scenes, shown = [], None
+        for text, headline, game in lines:
+            if shown is not (shown := after if game is None else game):
+                scenes.append(Scene(self.view(shown), []))
+            scenes[-1].lines.append((text, headline))
+        return scenes
+
+    def _repeat(
+        self, before: GameRecord, seen: Any, after: GameRecord, returns: Sequence[float]
+    ) -> Iterator[Line]:
+        names, mover = self.viewer.names, before.public.actor
+        yield Line(f"{names[mover]}: {seen}" if mover >= 0 else str(seen))
+        if after.public.actor == OVER:
+            scores = (f"{name} {won + 0:+g}" for name, won in zip(names, returns, strict=True))
+            yield Line(f"game over: {', '.join(scores)}", headline=True)
+
+
+def _list_fields(options: object, game: GameRecord, viewer: Viewer) -> View:
+    """The view of a game that has none of its own."""
+
+    def fields(record: Any) -> Area:
+        names = (name for name in record.dtype.names if name not in ("actor", "phase"))
+        return Area(figures={name: str(record[name].tolist()) for name in names})
+
+    seats = range(len(viewer.names))
+    areas = [fields(game.private[seat]) if viewer.sees(seat) else Area() for seat in seats]
+    stage = "game over" if game.public.actor == OVER else f"phase {game.public.phase}"
+    return View(stage=stage, table=fields(game.public), seats=areas)
+
+
+def seat_names(seats: int) -> list[str]:
+    return [f"seat {seat}" for seat in range(seats)]
+
+
+def checked_names(names: Sequence[str], rules: Rules) -> list[str]:
+    if isinstance(names, str) or len(names) != rules.seats:
+        raise SevensError(
+            f"the players should be {rules.seats} names, one for each seat, not {brief(names)}"
+        )
+    return [str(name) for name in names]

@@ -1,0 +1,87 @@
+"""The kernels that a game may leave out. `jit.specialise` makes a copy of this for each game."""
+
+from typing import TYPE_CHECKING, Any, Protocol, cast
+
+from sevens.engine.jit import kernel
+from sevens.engine.records import NO_MOVE, Floats, GameRecord, Masks, ParamsRecord, PublicRecord
+from sevens.engine.streams import below, uniform
+from sevens.errors import SevensError
+
+
+class Kernels(Protocol):
+    """A game's kernels, its defaults included. `Game` says what each does."""
+
+    def chance_weight(self, params: Any, game: Any, outcome: int, /) -> float: ...
+    def draw_outcome(self, params: Any, game: Any, bits: int, /) -> int: ...
+    def stream_id(self, public: Any, draws: int, /) -> int: ...
+    def apply_move(self, params: Any, game: Any, move: int, /) -> None: ...
+    def seat_return(self, params: Any, game: Any, seat: int, /) -> float: ...
+    def is_legal(self, params: Any, public: Any, own: Any, move: int, /) -> bool: ...
+    def move_of(self, params: Any, public: Any, own: Any, action: int, /) -> int: ...
+    def action_of(self, params: Any, public: Any, move: int, /) -> int: ...
+    def write_mask(self, params: Any, public: Any, own: Any, mask: Masks, /) -> None: ...
+    def observe(self, params: Any, public: Any, own: Any, seat: int, out: Floats, /) -> None: ...
+    def random_move(self, params: Any, public: Any, own: Any, bits: int, /) -> int: ...
+    def threshold_move(self, params: Any, public: Any, own: Any, /) -> int: ...
+    def heuristic_move(self, params: Any, public: Any, own: Any, /) -> int: ...
+
+
+if TYPE_CHECKING:
+    kernels = cast(Kernels, None)  # `specialise` gives the game's
+
+
+@kernel
+def draw_outcome(params: ParamsRecord, game: GameRecord, bits: int) -> int:
+    total = 0.0
+    for outcome in range(params.outcome_count):
+        total += kernels.chance_weight(params, game, outcome)
+    if not total > 0:
+        raise SevensError("chance is to move, but chance_weight is 0 for every outcome")
+    # The outcome is the number of running sums that the point has passed.
+    point, passed, so_far = uniform(bits) * total, 0, 0.0
+    for outcome in range(params.outcome_count - 1):
+        so_far += kernels.chance_weight(params, game, outcome)
+        passed += so_far <= point
+    return passed
+
+
+@kernel
+def stream_id(public: PublicRecord, draws: int) -> int:
+    return draws
+
+
+@kernel
+def move_of(params: ParamsRecord, public: PublicRecord, own: Any, action: int) -> int:
+    return action if kernels.is_legal(params, public, own, action) else NO_MOVE
+
+
+@kernel
+def action_of(params: ParamsRecord, public: PublicRecord, move: int) -> int:
+    return move
+
+
+@kernel
+def write_mask(params: ParamsRecord, public: PublicRecord, own: Any, mask: Masks) -> None:
+    for action in range(params.action_count):
+        mask[action] = kernels.move_of(params, public, own, action) != NO_MOVE
+
+
+@kernel
+def random_move(params: ParamsRecord, public: PublicRecord, own: Any, bits: int) -> int:
+    choices = 0
+    for move in range(params.move_count):
+        choices += kernels.is_legal(params, public, own, move)
+    skip = below(bits, choices)
+    for move in range(params.move_count):
+        skip -= kernels.is_legal(params, public, own, move)
+        if skip < 0:
+            return move
+    raise SevensError("a seat is to move, but is_legal is false for every move")
+
+
+@kernel
+def threshold_move(params: ParamsRecord, public: PublicRecord, own: Any) -> int:
+    raise SevensError("this game has no such baseline")
+
+
+heuristic_move = threshold_move

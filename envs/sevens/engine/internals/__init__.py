@@ -1,0 +1,1 @@
+"""All that reaches into Numba's internals, which is why its version is capped."""

@@ -1,0 +1,78 @@
+"""The Seven and a Half table, as one viewer sees it."""
+
+from collections.abc import Iterable
+
+from sevens.authoring import OVER, Area, Card, View, Viewer, Zone
+from sevens.games.seven_and_a_half.options import RANK_NAMES, Options
+from sevens.games.seven_and_a_half.records import (
+    BEST_TOTAL,
+    DEALER_HAND,
+    DEALER_SIDE,
+    PLAYER_SIDE,
+    WARNING_CARDS,
+    Position,
+    Public,
+)
+
+
+def view(options: Options, game: Position, viewer: Viewer) -> View:
+    public = game.public
+    piles = zip(RANK_NAMES, public.discards.tolist(), strict=True)
+    table = Area(
+        figures={"pot": int(public.pot), "bet": int(public.bet)},
+        zones=[Zone(name="discards", cards=[Card(text=text, count=n) for text, n in piles])],
+    )
+    seats = [_seat(options, game, seat, viewer) for seat in range(options.seats)]
+    return View(stage=_stage(options, public), table=table, seats=seats)
+
+
+def card_names(cards: Iterable[int]) -> list[str]:
+    return [RANK_NAMES[rank] for rank in cards]
+
+
+def is_warned(options: Options, public: Public) -> bool:
+    """Whether the dealer has warned of the last ten cards."""
+    return bool(public.passes_done == options.passes - 1 and public.pack_size <= WARNING_CARDS)
+
+
+def _stage(options: Options, public: Public) -> str:
+    if public.actor == OVER:
+        return "game over"
+    if public.passes_done >= options.passes:
+        return "the last duel"
+    text = f"pass {public.passes_done + 1} of {options.passes}, {public.pack_size} cards left"
+    return text + " (the last ten!)" * is_warned(options, public)
+
+
+def _seat(options: Options, game: Position, seat: int, viewer: Viewer) -> Area:
+    """No seat sees the dealer's face-down cards, not even the dealer."""
+    public, dealing = game.public, seat == game.public.dealer
+    hand = DEALER_HAND if dealing else seat
+    own, held = game.private[hand], int(public.down_count[hand])
+    cards = [Card(face_down=True)] * held
+    if viewer.sees(hand):
+        cards = [_card(rank, True) for rank in own.cards[:held]]
+    labels, total = [], int(own.total)
+    if dealing or (seat == public.player and public.waiting[seat] and public.actor != OVER):
+        side = DEALER_SIDE if dealing else PLAYER_SIDE
+        cards += [_card(rank, False) for rank in public.up_cards[side, : public.up_count[side]]]
+        total += int(public.up_total[side])
+        labels = ["dealer"] if dealing else ["player", *_swap_labels(public)]
+        labels += ["bust"] * (total > BEST_TOTAL and not held)
+    figures: dict[str, int | str] = {"chips": int(public.chips[seat])}
+    if public.actor == OVER:
+        figures["won"] = f"{public.chips[seat] - options.chips:+d}"
+    shown = "?" if held and not viewer.sees(hand) else f"{total / 2:g}"
+    zone = Zone(cards=cards, total=shown if cards else None)
+    return Area(figures=figures, labels=labels, zones=[zone])
+
+
+def _card(rank: int, face_down: bool) -> Card:
+    symbol = "" if rank else "\N{BLACK CHESS QUEEN}"
+    return Card(text=RANK_NAMES[rank], face_down=face_down, symbol=symbol, pips=int(rank))
+
+
+def _swap_labels(public: Public) -> list[str]:
+    if public.swapped_count > 0:
+        return ["swapped " + " and ".join(card_names(public.swapped[: public.swapped_count]))]
+    return ["kept"] if public.swapped_count == 0 else []

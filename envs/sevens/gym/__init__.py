@@ -1,0 +1,1 @@
+"""The games as Gymnasium envs and vector envs."""

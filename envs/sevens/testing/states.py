@@ -1,0 +1,83 @@
+"""Checks of `State`: that compiling changes nothing, and that no seat is shown a hidden card."""
+
+import pickle
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from sevens.core.rules import Rules, engine_of
+from sevens.core.spectator import Scene, Spectator
+from sevens.core.state import State, move_numbers, record_of
+from sevens.rendering import draw
+from sevens.testing.failures import require
+from sevens.testing.kernels import Played
+
+POSITIONS = 16
+
+
+def check_states(rules: Rules, games: Sequence[Played], rng: np.random.Generator) -> None:
+    share = POSITIONS / sum(len(game.moves) for game in games)
+    for moves, position in games:
+        state = State(rules)
+        for move in moves:
+            require(
+                move in state.legal_moves(), f"compiled, {move!r} is not legal", state.history()
+            )
+            state.apply(move)
+            if rng.random() < share:
+                _check_seat(state, int(rng.integers(rules.seats)), rng)
+        same = _equal(record_of(state), position)
+        require(same, "compiled, the kernels give another position than in Python", moves)
+    copy = pickle.loads(pickle.dumps(state))
+    require(_shown(copy, 0) == _shown(state, 0), "a pickled state comes back changed", moves)
+    same = _narration(state, 0) == _narration(state.resample(0, rng), 0)
+    require(same, "seat 0's narration shows more than its events do", moves)
+    require(any(_narration(state, None)), "narrate says nothing of a whole game", moves)
+    draw(state)
+    for statistic in engine_of(rules).game.statistics:
+        known = position.tally.dtype.names if "tally" in position.dtype.names else ()
+        found = statistic.tally in known and statistic.per in (None, *known)
+        require(found, f"the record's tally lacks a field of the statistic {statistic.name}")
+
+
+def _check_seat(state: State, seat: int, rng: np.random.Generator) -> None:
+    twin, moves = state.resample(seat, rng), state.history()
+    ours, theirs = _shown(state, seat), _shown(twin, seat)
+    for name in ours:
+        require(
+            ours[name] == theirs[name],
+            f"seat {seat}'s {name} shows more than its events do, or resample is wrong: it "
+            f"differs after the moves {twin.history()}, and",
+            moves,
+        )
+    again = [each.resample(seat, np.random.default_rng(1)).history() for each in (state, twin)]
+    require(again[0] == again[1], f"resample reads more than seat {seat} has seen", moves)
+    require(
+        len(ours["view"]["seats"]) == state.rules.seats, "view should give an Area for each seat"
+    )
+
+
+def _shown(state: State, seat: int) -> dict[str, Any]:
+    return {
+        "information state": state.information_state(seat),
+        "observation": state.observe(seat).tolist(),
+        "mask": state.action_mask(seat).tolist(),
+        "view": state.view(seat),
+        "return": state.returns()[seat],
+    }
+
+
+def _narration(state: State, seat: int | None) -> list[list[Scene]]:
+    spectator = Spectator(state.rules, seat)
+    return [spectator.introduce(), *map(spectator.follow, move_numbers(state))]
+
+
+def _equal(first: Any, second: Any) -> bool:
+    if first.dtype.names:
+        return all(_equal(first[name], second[name]) for name in first.dtype.names)
+    return bool(
+        np.allclose(first, second, rtol=1e-6, atol=0)
+        if first.dtype.kind == "f"
+        else np.array_equal(first, second)
+    )

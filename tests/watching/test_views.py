@@ -1,0 +1,51 @@
+"""What is meant for a seat is plain data, and holds nothing that the seat cannot see."""
+
+import json
+
+import numpy as np
+import pytest
+
+import sevens
+import sevens_agents
+from sevens.authoring import NOBODY
+from sevens.core.spectator import Spectator
+from sevens.core.state import record_of
+from sevens_agents.play.session import Session
+from watching.positions import HALF, LUCKLESS, VARIANTS, after, new_game, positions, spread
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_view_is_json_and_hidden_cards_change_none_of_it(variant):
+    rng = np.random.default_rng(0)
+    for turn, state in enumerate(spread(positions(new_game(variant), 1), 12)):
+        seat = turn % 2
+        view, twin = state.view(seat), state.resample(seat, rng)
+        assert json.loads(json.dumps(view)) == view == twin.view(seat)
+        assert view["moves"] == (state.legal_moves() if state.actor == seat else [])
+        onlooker = Spectator(state.rules, NOBODY)
+        assert onlooker.view(record_of(state)) == onlooker.view(record_of(twin))
+
+
+def test_a_view_has_the_cards_totals_and_chips():
+    view = after(HALF, "card 1, card 2, card 3, card 4, keep, bet 3", seats=2).view(1)
+    dealer, player = view["seats"]
+    assert view["table"]["figures"] == {"pot": 5, "bet": 3}
+    assert [card["text"] for card in dealer["zones"][0]["cards"]] == [None, None]
+    assert [card["text"] for card in player["zones"][0]["cards"]] == ["1", "2"]
+    assert (player["zones"][0]["total"], player["figures"]) == ("3", {"chips": 195})
+
+
+def test_a_session_runs_without_a_terminal(capsys):
+    rules = sevens.Rules(LUCKLESS)
+    advisor = sevens_agents.load("heuristic", rules)
+    session, told = Session(rules, {0: advisor}, ["script", "you"], seed=0), []
+    with pytest.raises(sevens.SevensError, match="seat 1 is not to move"):
+        session.play(1, "end")
+    while session.state.actor != sevens.OVER:
+        if not session.advance():
+            session.play(1, next(iter(session.advice(1, advisor))))
+        told += [text for scene in session.news(1) for text, _ in scene.lines]
+    assert "script got the hand ? ? ? ?" in told
+    assert "won the match" in told[-1]
+    assert not list(session.news(1))
+    assert capsys.readouterr().out == ""
