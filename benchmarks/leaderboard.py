@@ -67,7 +67,7 @@ def kept(work: Path, name: str, env_id: str) -> dict:
 def figure(values: list[float] | None, env_id: str) -> str:
     if values is None:
         return "-"
-    (mean, low, high), digits = values, 3 if "Luckless" in env_id else 1
+    (mean, low, high), digits = values, 3 if "Luckless" in env_id else 1 if "Half" in env_id else 2
     return f"{mean:+.{digits}f} ± {(high - low) / 2:.{digits}f}"
 
 
@@ -88,9 +88,10 @@ def header(cells: list[str]) -> str:
 def held_out() -> str:
     """The champions against scripts that took no part in their training or selection."""
     sys.path.append(str(ROOT / "tests"))
-    from scripts import luckless_seven, seven_and_a_half
+    from scripts import luckless_seven, sette_e_mezzo, seven_and_a_half
 
     modules = {"luckless-seven": luckless_seven, "seven-and-a-half": seven_and_a_half}
+    modules |= dict.fromkeys(["sette-e-mezzo", "siete-y-media"], sette_e_mezzo)
     text = header(["id", "the champion against each script"])
     for env_id, (_, rules) in IDS.items():
         scripts = modules[rules.name].scripts(rules)

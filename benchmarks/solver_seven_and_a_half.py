@@ -44,8 +44,6 @@ def score(agent, opponent, rules=RULES, games=GAMES):
 
 
 def strength():
-    for name in ("random", "threshold", "heuristic"):
-        print(f"expert against {name}: {score('expert', name)}")
     for name, script in runpy.run_path(str(SCRIPTS))["scripts"](RULES).items():
         print(
             f"expert against {name}: {score('expert', script)}; "

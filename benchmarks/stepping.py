@@ -17,7 +17,7 @@ BATCH = 4096
 IDS = [next(iter(ids)) for ids in sevens.games.BUILT_IN.values()]
 STEPS_PER_CALL = 10
 RUNS = 15  # short runs differ by a third on a shared host
-# For the first two ids, a change that barely alters play, but forgoes the kernels compiled for its own rules.
+# For the first two ids, a change that barely alters play, but forgoes their own compiled kernels.
 OTHER_OPTIONS = {"side_deck_size": 13, "chips": 201}
 
 

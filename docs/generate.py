@@ -25,7 +25,13 @@ from sevens_agents.training.config import Config
 ROOT = Path(__file__).resolve().parent.parent
 BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 OPPONENTS = ["random", "threshold", "heuristic"]
-PAGES = (*BUILT_IN, "training")
+# Games that differ only in their defaults share a page.
+GAME_PAGES = {
+    "luckless-seven": ["luckless-seven"],
+    "seven-and-a-half": ["seven-and-a-half"],
+    "sette-e-mezzo": ["sette-e-mezzo", "siete-y-media"],
+}
+PAGES = (*GAME_PAGES, "training")
 NO_DEFAULT = ("game", "options")
 WIDE_GAMES, WIDE_STEPS = 64, 150
 
@@ -40,7 +46,11 @@ def span(start: int, stop: int) -> str:
 
 
 def rules_by_id(game: str) -> dict[str, sevens.Rules]:
-    return {env_id: sevens.Rules(game, **options) for env_id, options in GAMES[game].items()}
+    return {
+        env_id: sevens.Rules(name, **options)
+        for name in GAME_PAGES[game]
+        for env_id, options in GAMES[name].items()
+    }
 
 
 def id_labels(game: str) -> list[str]:
@@ -54,7 +64,7 @@ def ids_table(game: str) -> str:
     rows = [
         (
             f"`{env_id}`",
-            ", ".join(f"`{name}={value!r}`" for name, value in GAMES[game][env_id].items()),
+            ", ".join(f"`{name}={value!r}`" for name, value in GAMES[rules.name][env_id].items()),
             f"`Box({engine_of(rules).layout.size},)`",
             f"`Discrete({len(rules.actions)})`",
         )
@@ -75,16 +85,17 @@ def allowed_values(schema: dict[str, Any]) -> str:
 
 
 def options_table(game: str) -> str:
-    rules = sevens.Rules(game)
-    defaults, rows = rules.to_dict(), []
-    for name, schema in type(rules.options).model_json_schema()["properties"].items():
-        default = "see above" if isinstance(defaults[name], list | dict) else f"`{defaults[name]}`"
-        rows.append((f"`{name}`", default, allowed_values(schema), schema["description"]))
-    return table(["option", "default", "allowed", "meaning"], rows)
+    games, rows = GAME_PAGES[game], []
+    for name, schema in type(sevens.Rules(game).options).model_json_schema()["properties"].items():
+        values = (sevens.Rules(each).to_dict()[name] for each in games)
+        defaults = ("see above" if isinstance(v, list | dict) else f"`{v}`" for v in values)
+        rows.append((f"`{name}`", *defaults, allowed_values(schema), schema["description"]))
+    headings = ["default"] if len(games) == 1 else [f"`{each}`" for each in games]
+    return table(["option", *headings, "allowed", "meaning"], rows)
 
 
 def observation_table(game: str) -> str:
-    variants = list(rules_by_id(game).values())
+    variants = [sevens.Rules(game, **options) for options in GAMES[game].values()]
     engine, rows = engine_of(variants[0]), []
     for field in engine.spec.observation:
         places = [rules.observation_fields.get(field.name) for rules in variants]

@@ -1,4 +1,4 @@
-"""Draw the pictures of both games: `python docs/images/draw.py`."""
+"""Draw the pictures of the games: `python docs/images/draw.py`."""
 
 from pathlib import Path
 
@@ -18,6 +18,9 @@ SEVEN_AND_A_HALF = """
     swap high, card 1, bet 2, hit, card 6,
     swap high, card 3, bet 9, hit, card 0.5, hit, card 3
 """
+SETTE_E_MEZZO = """
+    card 4, card 7, card matta, card 2, bet 1, hit, card 5, bet 4, stand, bet 4, hit, card 3
+"""
 
 
 def save(game, moves, seat, names):
@@ -31,3 +34,4 @@ def save(game, moves, seat, names):
 if __name__ == "__main__":
     save("luckless-seven", LUCKLESS_SEVEN, 0, ["you", "opponent"])
     save("seven-and-a-half", SEVEN_AND_A_HALF, 2, ["seat 0", "seat 1", "you", "seat 3"])
+    save("sette-e-mezzo", SETTE_E_MEZZO, 3, ["seat 0", "seat 1", "seat 2", "you"])

@@ -132,7 +132,12 @@ class Settings(pydantic.BaseModel):
 
     @classmethod
     def parse(cls, values: Any, what: str) -> Self:
-        """Validate `values`; `what` says in a message where they came from."""
+        """Validate some values, or raise `SevensError`.
+
+        Args:
+            values: A mapping.
+            what: Where they came from, for the message.
+        """
         try:
             return cls.model_validate(values)
         except pydantic.ValidationError as error:

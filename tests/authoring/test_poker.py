@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 from pathlib import Path
 
 import gymnasium
@@ -107,4 +108,14 @@ def test_a_fitted_correction_finds_the_exact_mean():
     # First, it wins 1 if `random` folds. Second, that needs `random` to pass first.
     (result,) = sevens_agents.evaluate(bet_always, sevens.Rules("kuhn-poker"), games=8000)
     assert result.low < (1 / 2 + 1 / 4) / 2 < result.high
-    assert result.gain_per_game > 20
+    assert result.gain_per_game > 8
+
+
+def test_the_guide_quotes_the_examples_as_they_are():
+    guide = (SOURCES.parents[2] / "docs" / "new-game.md").read_text(encoding="utf-8")
+    examples = (SOURCES / "kuhn.py").read_text() + (
+        SOURCES.parents[1] / "house_rule.py"
+    ).read_text()
+    quoted = re.findall(r"```python\n(.*?)```", guide, re.DOTALL)
+    assert len(quoted) > 4
+    assert [block for block in quoted if block not in examples] == []

@@ -18,6 +18,7 @@ from games.variants import (
     variants_of,
 )
 from sevens import OVER
+from sevens.core.rules import engine_of
 from sevens.core.state import record_of
 from sevens.games import GAMES
 from sevens.gym.vector_env import SevensVectorEnv
@@ -118,7 +119,7 @@ def test_any_actions_keep_many_games_inside_their_spaces(rules):
     size, rng = 16 if len(rules.actions) > 1000 else 128, np.random.default_rng(0)
     envs = SevensVectorEnv(rules, size, opponent=BASELINES, autoreset_mode="SameStep")
     games, space = sevens.new_batch(rules, size, seed=0), rules.observation_space()
-    masks = envs.reset(seed=0)[1]["action_mask"]
+    masks, spec = envs.reset(seed=0)[1]["action_mask"], engine_of(rules).spec
     for _ in range(300):
         wild, anything = rng.random(size) < 0.05, rng.integers(len(rules.actions), size=size)
         actions = np.where(wild, anything, some_actions(masks, rng))
@@ -129,7 +130,7 @@ def test_any_actions_keep_many_games_inside_their_spaces(rules):
         for seen, mask in ((observations, masks), (games.observation, games.mask)):
             assert ((space.low <= seen) & (seen <= space.high)).all()
             assert mask.any(axis=1).all()
-        assert np.abs(rewards).max() <= rules.seats
+        assert np.abs(rewards).max() * spec.reward_scale <= np.ptp(spec.return_range)
 
 
 @pytest.mark.parametrize("game", OPTIONS)

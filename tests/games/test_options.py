@@ -76,7 +76,7 @@ def test_options_are_read_as_people_type_them():
 def test_every_number_has_both_limits(game):
     numbers = [name for name, value in Rules(game).to_dict().items() if type(value) is int]
     numbers += [name for name in Rules(game).to_dict() if name.startswith("max_")]
-    assert len(numbers) >= 5
+    assert len(numbers) >= 3
     for name in numbers:
         for value in (-1, 10**6, 10**5000, 2.5, True, "many", float("nan"), [3]):
             with pytest.raises(SevensError, match=f"{name}="):

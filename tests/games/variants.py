@@ -19,6 +19,13 @@ EVERY_SIDE_CARD = [
 
 # Every registered game needs an entry here.
 OPTIONS = {
+    "sette-e-mezzo": {
+        "default": {},
+        "one-hand": {"seats": 2, "hands": 1, "max_bet": 1},
+        "wild-and-hidden": {"seats": 8, "hidden_draws": True, "double": "any", "bank": "rotate"},
+        "largest": {"seats": 8, "hands": 1000, "max_bet": 100, "double": "none"},
+    },
+    "siete-y-media": {"default": {}, "fixed-bank": {"seats": 3, "bank": "fixed", "hands": 2}},
     LUCKLESS: {
         "default": {},
         "draft": {"deck": "draft", "opener": "winner"},

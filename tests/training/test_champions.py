@@ -5,12 +5,13 @@ import pytest
 
 import sevens
 import sevens_agents
-from scripts import luckless_seven, seven_and_a_half
+from scripts import luckless_seven, sette_e_mezzo, seven_and_a_half
 from sevens.games import BUILT_IN
 from sevens_agents.games.registry import toolkit_of
 from sevens_agents.training.config import load_config
 
 SCRIPTS = {"luckless-seven": luckless_seven.scripts, "seven-and-a-half": seven_and_a_half.scripts}
+SCRIPTS |= dict.fromkeys(["sette-e-mezzo", "siete-y-media"], sette_e_mezzo.scripts)
 VARIANTS = {
     "-".join([game, *options.values()]): sevens.Rules(game, **options)
     for game, ids in BUILT_IN.items()

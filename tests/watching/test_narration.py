@@ -116,3 +116,23 @@ def test_only_its_owner_is_told_of_a_private_card():
     assert "seat 0 picked 2&6, card 1 of 12" in words(state, 0)
     assert words(state) == words(state, 0)
     assert "2&6" not in str(story(state, 1))
+
+
+def test_a_hand_against_the_banker_is_told_from_one_seat():
+    moves = "card 2, card 5, bet 3, hit down, card 5, hit, card 0.5, hit, card 1, stand"
+    assert words(after("siete-y-media", moves, seats=2), 0)[1:] == [
+        "hand 1, banked by seat 0",
+        "seat 1 bet 3",
+        "seat 1 hit down",
+        "seat 1 turned up 2: 2 showing",
+        "seat 1 got a card face down",
+        "seat 1 hit",
+        "seat 1 got 0.5",
+        "seat 1 turned up 5: 7.5 showing",
+        "seat 0 turned up 5: 5 showing",
+        "seat 0 hit",
+        "seat 0 got 1",
+        "seat 0 stood",
+        "seat 1 won 6 on 7.5, against 6, paid double",
+        "the bank passed to seat 1",
+    ]

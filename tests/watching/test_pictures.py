@@ -226,6 +226,6 @@ def test_human_mode_puts_the_picture_on_a_screen():
 def test_the_pictures_in_the_docs_are_those_that_their_script_draws(tmp_path):
     images = FIXTURES.parents[1] / "docs" / "images"
     runpy.run_path(shutil.copy(images / "draw.py", tmp_path), run_name="__main__")
-    for name in (LUCKLESS, HALF):
+    for name in (LUCKLESS, HALF, "sette-e-mezzo"):
         kept, drawn = (np.asarray(Image.open(f / f"{name}.png"), int) for f in (images, tmp_path))
         assert np.abs(kept - drawn).mean() < 1  # font libraries differ a little

@@ -12,12 +12,7 @@ import filelock
 import sevens
 from sevens.errors import SevensError, brief
 from sevens_agents.policies.agent_files import FORMAT_VERSION as AGENT_VERSION
-from sevens_agents.storage.files import (
-    PARTIAL,
-    reason,
-    write_file,
-    write_json,
-)
+from sevens_agents.storage.files import PARTIAL, reason, write_file, write_json
 from sevens_agents.storage.run_files import (
     BEST_AGENT,
     CHECKPOINT,

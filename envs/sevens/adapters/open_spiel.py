@@ -121,9 +121,9 @@ class SevensState(pyspiel.State):  # type: ignore[misc]
         return move_text(self._state, action) if dealing else f"outcome {action}"
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "SevensState":
-        redrawn = self._state.resample(player, np.random.default_rng(int(sampler() * 2**53)))
+        resampled = self._state.resample(player, np.random.default_rng(int(sampler() * 2**53)))
         state: SevensState = self.get_game().new_initial_state()
-        for move in redrawn.history():
+        for move in resampled.history():
             state.apply_action(move_number(state._state, move))
         return state
 

@@ -68,7 +68,11 @@ class Viewer(NamedTuple):
     seat: int | None
 
     def sees(self, seat: int) -> bool:
-        """Whether that entry of `private` is shown to this viewer. If not, it is all zero."""
+        """Whether that entry of `private` is shown to this viewer. If not, it is all zero.
+
+        Args:
+            seat: The entry's index.
+        """
         return self.seat in (None, seat)
 
 

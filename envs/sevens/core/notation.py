@@ -36,24 +36,46 @@ class Notation:
         }
 
     def move_name(self, move: int) -> str:
-        """The name of a seat's move."""
+        """The name of a seat's move.
+
+        Args:
+            move: Its number.
+        """
         return self.actions[move]
 
     def outcome_name(self, phase: int, outcome: int) -> str:
-        """The name of a move of chance in this phase."""
+        """The name of a move of chance.
+
+        Args:
+            phase: The public record's, before the move.
+            outcome: Its number.
+        """
         outcomes = self._outcomes
         return (outcomes[phase] if isinstance(outcomes, Mapping) else outcomes)[outcome]
 
     def read(self, text: str) -> tuple[str, int] | None:
-        """A move's exact name and its number, or None if the text is no move."""
+        """A move's exact name and its number, or None if the text is no move.
+
+        Args:
+            text: In any letter case, with any spaces.
+        """
         if text not in self._numbers:
             text = self.respell(" ".join(text.lower().split()))
         return (text, self._numbers[text]) if text in self._numbers else None
 
     def respell(self, text: str) -> str:
-        """The exact name for another spelling of a move; any other text as it is."""
+        """The exact name for another spelling of a move; any other text as it is.
+
+        Args:
+            text: In lower case, with single spaces.
+        """
         return text
 
     def shorthand_moves(self, typed: str, legal: Sequence[str]) -> list[str]:
-        """The legal moves that a person at the terminal may mean by text that names none."""
+        """The legal moves that a person at the terminal may mean by text that names none.
+
+        Args:
+            typed: The text, less a first word that starts some move.
+            legal: The moves that it can still mean.
+        """
         return [move for move in legal if not typed or move.partition(" ")[2] == typed]

@@ -14,5 +14,7 @@ register_game(
     },
 )
 register_game("seven-and-a-half", "sevens.games.seven_and_a_half:GAME")
+register_game("sette-e-mezzo", "sevens.games.sette_e_mezzo:ITALIAN")
+register_game("siete-y-media", "sevens.games.sette_e_mezzo:SPANISH")
 
 BUILT_IN = dict(GAMES)  # before any other package's are added

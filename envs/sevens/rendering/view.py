@@ -87,5 +87,9 @@ class View(_Data):
     moves: list[str] = []
 
     def labels_of(self, seat: int) -> list[str]:
-        """A seat's labels, with `to move` if it is."""
+        """A seat's labels, with `to move` if it is.
+
+        Args:
+            seat: Its number.
+        """
         return self.seats[seat].labels + ["to move"] * (seat == self.actor)

@@ -3,12 +3,7 @@
 import numpy as np
 
 from sevens.authoring import Ints, below, kernel
-from sevens.engine.internals.simd import (
-    load_from,
-    running_sums,
-    store,
-    sum_of,
-)
+from sevens.engine.internals.simd import load_from, running_sums, store, sum_of
 from sevens.games.luckless_seven.records import PILE_WIDTH
 
 _ONE_HOT = (np.arange(2 * PILE_WIDTH) == PILE_WIDTH).view(np.int8)
