@@ -51,9 +51,9 @@ leaderboard: .venv/installed
 	touch $@
 
 .venv/installed-test: .venv/installed
-	.venv/bin/pip install -q -c requirements/pins.txt -e ".[dev,pettingzoo,open-spiel,minari]" \
+	.venv/bin/pip install -q -c requirements/pins.txt -e ".[dev,pettingzoo,open-spiel,minari,onnx]" \
 		-e examples/poker
-	.venv/bin/python -c "import minari, moviepy, pettingzoo, pyspiel, sevens_poker"  # or their tests would skip
+	.venv/bin/python -c "import minari, moviepy, onnxruntime, pettingzoo, pyspiel, sevens_poker"  # or their tests would skip
 	touch $@
 
 .venv/installed-bench: .venv/installed

@@ -5,15 +5,18 @@ import sys
 from importlib.metadata import version
 
 import commands
+import policies
 import stepping
 import training
 
 PARTS = {
     "leduc": stepping.leduc,
     "batch": stepping.batches,
+    "observations": stepping.observations,
     "single": stepping.singles,
     "scale": stepping.scale,
     "evaluation": commands.evaluation,
+    "policy": policies.scoring,
     "first-run": commands.first_run,
     "training": training.training,
 }

@@ -137,6 +137,15 @@ def batches() -> None:
     compare(ours, peers, 1e6, "million")
 
 
+def observations() -> None:
+    rows = []
+    for env_id in IDS:
+        works = {name: our_batch(env_id, BATCH, observation=name) for name in ("features", "raw")}
+        rates = in_turns({name: rate(work) for name, work in works.items()}, RUNS)
+        rows.append([env_id, f"{ratio(rates['raw'], rates['features']):.2f}"])
+    print_table(["env", "speed of raw, over features"], rows)
+
+
 def singles() -> None:
     ours = {env_id: single(env_id) for env_id in IDS}
     compare(ours, {"Blackjack-v1": single("Blackjack-v1")}, 1e3, "thousand")

@@ -14,7 +14,7 @@ from timing import Spread, duration, print_table, ratio
 
 PICTURE = Path(__file__).resolve().parent.parent / "docs" / "images" / "strength.png"
 SEEDS, STEPS = (0, 1, 2), 3_000_000
-GOALS = {"luckless-seven": (0.2, "mean return"), "seven-and-a-half": (0.0, "mean return, chips")}
+UNITS = {"luckless-seven": "mean return", "seven-and-a-half": "mean return, chips"}
 PEER = "SB3's PPO on 256 Blackjack-v1"
 
 
@@ -44,10 +44,10 @@ def curve(run: str) -> tuple[list[float], list[float]]:
 
 def training() -> None:
     figure = Figure(figsize=(10, 3.8), layout="constrained")
-    panels = dict(zip(GOALS, figure.subplots(1, 2), strict=True))
-    rates, scores = {name: [] for name in (*GOALS, PEER)}, []
+    panels = dict(zip(UNITS, figure.subplots(1, 2), strict=True))
+    rates, scores = {name: [] for name in (*UNITS, PEER)}, []
     with tempfile.TemporaryDirectory() as folder:
-        for game in GOALS:
+        for game in UNITS:
             train(game, 0, 4096, f"{folder}/{game}")  # compiles
         for seed in SEEDS:
             rates[PEER].append(sb3_blackjack())
@@ -60,8 +60,7 @@ def training() -> None:
                 interval = f"{score.mean:+.3f} ({score.low:+.3f} to {score.high:+.3f})"
                 scores.append([game, str(seed), f"{seconds:.0f}", interval])
 
-    for game, (goal, unit) in GOALS.items():
-        panels[game].axhline(goal, color="grey", linestyle="--", linewidth=1, label="the goal")
+    for game, unit in UNITS.items():
         panels[game].set(title=game, xlabel="seconds", ylabel=f"{unit}, against heuristic", xlim=0)
         panels[game].grid(alpha=0.3)
         panels[game].legend(loc="center right")

@@ -56,8 +56,8 @@ def rules_by_id(game: str) -> dict[str, sevens.Rules]:
 def id_labels(game: str) -> list[str]:
     """Column headings for what differs between a game's ids."""
     if len(GAMES[game]) == 1:
-        return ["index"]
-    return [" ".join(map(str, options.values())) or "default" for options in GAMES[game].values()]
+        return [""]
+    return ["".join(f", {value}" for value in options.values()) for options in GAMES[game].values()]
 
 
 def ids_table(game: str) -> str:
@@ -96,12 +96,27 @@ def options_table(game: str) -> str:
 
 def observation_table(game: str) -> str:
     variants = [sevens.Rules(game, **options) for options in GAMES[game].values()]
-    engine, rows = engine_of(variants[0]), []
-    for field in engine.spec.observation:
-        places = [rules.observation_fields.get(field.name) for rules in variants]
+    fields = {field.name: field for field in engine_of(variants[0]).spec.observation}
+    fields |= {field.name: field for field in engine_of(variants[0], "raw").layout.fields}
+    layouts = [rules.fields_of(name) for name in ("features", "raw") for rules in variants]
+    rows = []
+    for field in fields.values():
+        places = [layout.get(field.name) for layout in layouts]
         spans = [span(place.start, place.stop) if place else "-" for place in places]
         rows.append((f"`{field.name}`", *spans, field.meaning))
-    return table(["field", *id_labels(game), "meaning"], rows)
+    labels = [f"`{name}`{label}" for name in ("features", "raw") for label in id_labels(game)]
+    return table(["field", *labels, "meaning"], rows)
+
+
+def history_table(game: str) -> str:
+    rows = []
+    for env_id, rules in rules_by_id(game).items():
+        bound = {"max_rounds": 10} if "max_rounds" in rules.to_dict() else {}
+        seat, events = engine_of(rules.replace(**bound), "history").layout.fields
+        label = "".join([f"`{env_id}`", *(f" with `{k}={v}`" for k, v in bound.items())])
+        whole = span(seat.size, seat.size + events.size)
+        rows.append((label, span(0, seat.size), f"{whole}: {events.meaning}"))
+    return table(["`history` of", "`seat`, one-hot", "`events`"], rows)
 
 
 def actions_table(game: str) -> str:
@@ -136,6 +151,7 @@ TABLES = {
     "ids": ids_table,
     "options": options_table,
     "observation": observation_table,
+    "history": history_table,
     "actions": actions_table,
 }
 

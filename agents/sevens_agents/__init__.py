@@ -8,12 +8,40 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sevens_agents.evaluation.scoring import evaluate
+    from sevens_agents.evaluation.tournament import tournament
+    from sevens_agents.exploitability.exploit import exploit
+    from sevens_agents.exploitability.solving import solve
     from sevens_agents.loading import load
     from sevens_agents.policies.agent import Agent
+    from sevens_agents.policies.onnx_export import export_onnx
+    from sevens_agents.policies.policy import Policy, TextPolicy
+    from sevens_agents.training.api import train
 
-__all__ = ["Agent", "evaluate", "load"]
+__all__ = [
+    "Agent",
+    "Policy",
+    "TextPolicy",
+    "evaluate",
+    "exploit",
+    "export_onnx",
+    "load",
+    "solve",
+    "tournament",
+    "train",
+]
 
-_HOMES = {"Agent": "policies.agent", "evaluate": "evaluation.scoring", "load": "loading"}
+_HOMES = {
+    "Agent": "policies.agent",
+    "Policy": "policies.policy",
+    "TextPolicy": "policies.policy",
+    "evaluate": "evaluation.scoring",
+    "exploit": "exploitability.exploit",
+    "export_onnx": "policies.onnx_export",
+    "load": "loading",
+    "solve": "exploitability.solving",
+    "tournament": "evaluation.tournament",
+    "train": "training.api",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from sevens.core import BASELINES
-from sevens.core.players import as_player, blamed_on
+from sevens.core.players import ActingPlayer, as_player, blamed_on
 from sevens.core.registry import load_game
 from sevens.core.rules import Rules
 from sevens.errors import SevensError, brief, suggest
@@ -18,6 +18,8 @@ from sevens_agents.games.registry import TOOLKITS, toolkit_of
 from sevens_agents.policies.agent import Agent, BaselineAgent, UserAgent, differing_options
 from sevens_agents.policies.agent_files import StoredAgent, read_agent
 from sevens_agents.policies.network import NetworkAgent
+from sevens_agents.policies.onnx_agent import OnnxAgent
+from sevens_agents.policies.policy import PolicyAgent
 from sevens_agents.storage.run_files import BEST_AGENT, read_manifest
 
 BUILT_IN = (*BASELINES, "expert", "champion")
@@ -36,7 +38,8 @@ def load(
     """An agent, from anything that names or makes one.
 
     Args:
-        source: A built-in name, a run folder, an agent file, `"module:attr"`, a policy
+        source: A built-in name, a run folder, an agent or `.onnx` file, `"module:attr"`, a
+            `Policy`, a `TextPolicy`, a policy of OpenSpiel's, a function
             `(observations, masks, rng) -> actions` or an object with `choose(state, rng)`.
         rules: Check that it can play these. `expert` and `champion` need them.
         trust: Allow an SB3 `.zip`, which can run code as it loads.
@@ -53,7 +56,8 @@ def load(
         agent = _from_name(source, rules) if is_name(source) else _from_object(source, None)
     if rules is not None:
         agent.check_rules(rules)
-        if is_name(source) and isinstance(agent, StoredAgent) and agent.rules != rules:
+        rules.fields_of(agent.observation)  # these rules may have no such observation
+        if is_name(source) and isinstance(agent, StoredAgent | OnnxAgent) and agent.rules != rules:
             changes = ", ".join(differing_options(agent.rules, rules).values())
             warnings.warn(f"the agent {brief(agent.name)} was made for {changes}", stacklevel=2)
     return agent
@@ -91,7 +95,7 @@ def rules_of(source: Any) -> Rules | None:
         if (isinstance(source, str) and is_built_in(name)) or runs_code(name):
             return None
         source = load(source)
-    return source.rules if isinstance(source, StoredAgent) else None
+    return source.rules if isinstance(source, StoredAgent | OnnxAgent) else None
 
 
 def _exists(name: str) -> bool:
@@ -112,6 +116,8 @@ def _from_name(source: Any, rules: Rules | None) -> Agent:
             f"there is no agent, run folder or file called {brief(name)}. "
             f"{suggest(name, BUILT_IN)} Name Python code as module:attr."
         )
+    if path.suffix.lower() == ".onnx" and not path.is_dir():
+        return OnnxAgent(path, name)
     if path.is_dir():
         return read_agent(_best_of_run(path), name, _CLASSES)
     return read_agent(path, name, _CLASSES)
@@ -181,4 +187,8 @@ def _import(name: str) -> Any:
 def _from_object(source: Any, name: str | None) -> Agent:
     if isinstance(source, Agent):
         return source.renamed(name) if name else source
-    return UserAgent(as_player(source, name))
+    game = getattr(source, "game", None)
+    if hasattr(source, "action_probabilities") and hasattr(game, "make_py_observer"):
+        source = game.agent(source)  # type: ignore[union-attr]  # a policy of OpenSpiel's
+    player = as_player(source, name)
+    return PolicyAgent(player) if isinstance(player, ActingPlayer) else UserAgent(player)

@@ -17,12 +17,14 @@ if TYPE_CHECKING:
     from sevens.core.batch import Batch, new_batch
     from sevens.core.rules import Rules
     from sevens.core.state import State, new_game
+    from sevens.gym.wrappers import HashableObservation
 
 __version__ = "0.1.0"
 __all__ = [
     "CHANCE",
     "OVER",
     "Batch",
+    "HashableObservation",
     "Rules",
     "SevensError",
     "State",
@@ -39,6 +41,7 @@ __all__ = [
 _HOMES = {
     "Batch": "core.batch",
     "new_batch": "core.batch",
+    "HashableObservation": "gym.wrappers",
     "Rules": "core.rules",
     "State": "core.state",
     "new_game": "core.state",

@@ -19,7 +19,7 @@ LEARNERS = {
     "minari_cloning": ("minari", [0.8]),
 }
 HEAVY_LEARNERS = {"torchrl_ppo": 0.3, "rllib_ppo": 0.2}
-OTHERS = "open_spiel_cfr", "own_opponent", "state_search"
+OTHERS = "open_spiel_cfr", "own_opponent", "state_search", "house_rule", "recurrent_policy"
 
 
 @pytest.fixture

@@ -141,7 +141,7 @@ def test_parameters_as_people_write_them():
 def test_importing_registers_the_games_and_python_exits_cleanly():
     code = "import pyspiel, sevens.adapters.open_spiel; print(pyspiel.registered_names())"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    assert "'sevens_luckless_seven', 'sevens_seven_and_a_half'" in done.stdout
+    assert "'sevens_sette_e_mezzo', 'sevens_seven_and_a_half'" in done.stdout
 
 
 @small

@@ -14,8 +14,9 @@ import sevens
 import sevens_agents
 from sevens.authoring import (
     CHANCE,
+    NO_MOVE,
+    NOBODY,
     OVER,
-    Event,
     Field,
     Game,
     GameRecord,
@@ -67,11 +68,15 @@ def observe(params, public, own, seat, out):
     out[:] = np.arange(2) + 1 == own.coin  # a user's kernel may make arrays
 
 
-def event(params, before, move, text, after):
+def seen_by(params, public, move):
+    return (0, NO_MOVE) if public.actor == CHANCE else (NOBODY, move)
+
+
+def shown_card(params, game, index):
     return (
-        Event("a toss", 0, text)
-        if before.public.actor == CHANCE
-        else Event(f"{text}: {after.private[0].coin}")
+        (0, game.private[0].coin - 1)
+        if game.public.actor == OVER and index == 0
+        else (NOBODY, NO_MOVE)
     )
 
 
@@ -93,7 +98,8 @@ GUESSING = Game(
     apply_move=apply_move,
     seat_return=seat_return,
     observe=observe,
-    event=event,
+    seen_by=seen_by,
+    shown_card=shown_card,
 )
 
 
@@ -110,20 +116,14 @@ def test_the_required_members_alone_make_a_whole_game():
     state.apply("toss tails")
     assert "coin 2" in state.render(0)
     assert "coin 2" not in state.render(1)
+    with pytest.raises(sevens.SevensError, match="give its Spec most_events"):
+        state.observe(0, "history")
     twins = [state.resample(1, np.random.default_rng(seed)).history() for seed in range(200)]
     assert twins.count(["toss heads"]) == pytest.approx(150, abs=25)
     assert gymnasium.make("sevens/Guessing-v0").reset(seed=0)[0].shape == (2,)
 
     (result,) = sevens_agents.evaluate(lambda o, m, rng: np.zeros(len(m), int), rules, games=4000)
     assert result.low < 0.125 < result.high
-
-
-def peeking(params, before, move, text, after):
-    return (
-        Event("a toss")
-        if before.public.actor == CHANCE
-        else event(params, before, move, text, after)
-    )
 
 
 def overflowing(params, public, own, seat, out):
@@ -133,7 +133,10 @@ def overflowing(params, public, own, seat, out):
 @pytest.mark.parametrize(
     ("members", "fault"),
     [
-        ({"event": peeking}, "shows more than its events do"),
+        (
+            {"seen_by": lambda params, public, move: (NOBODY, NO_MOVE)},
+            "shows more than its events do",
+        ),
         ({"observe": overflowing}, "the field coin outside its bounds"),
         ({"seat_return": lambda params, game, seat: 1}, "do not sum to zero"),
         ({"is_legal": lambda params, public, own, move: False}, "false for every move"),

@@ -21,8 +21,11 @@ def read(page):
     return (DOCS / f"{page}.md").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("page", ["environments", *GAME_PAGES])
-def test_the_code_blocks_run_and_print_what_the_page_shows(page, capsys):
+@pytest.mark.parametrize("page", ["environments", "own-agent", "files", *GAME_PAGES])
+def test_the_code_blocks_run_and_print_what_the_page_shows(page, capsys, tmp_path, monkeypatch):
+    if page == "own-agent":
+        pytest.importorskip("onnxruntime")
+    monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", read(page), re.DOTALL)
     assert blocks
     names = {}
@@ -61,6 +64,7 @@ def test_every_public_function_describes_its_arguments():
     for each in public_names():
         members = [each] if inspect.isfunction(each) else map(vars(each).get, dir(each))
         functions += [f for f in members if inspect.isfunction(f) and f.__name__[0] != "_"]
+    functions = [f for f in functions if f.__module__.startswith("sevens")]
     inherited = {"reset", "step", "render", "close", "close_extras", "set_wrapper_attr"}
     missing = [
         f"{function.__qualname__}({name})"

@@ -9,7 +9,7 @@ import pytest
 import torch
 from sb3_contrib import ARS, QRDQN, TRPO, MaskablePPO, RecurrentPPO
 from stable_baselines3 import A2C, DQN, PPO
-from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
+from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNormalize
 
 import sevens
 from sevens import SevensError
@@ -23,6 +23,7 @@ pytestmark = [
 IDS = "sevens/LucklessSeven-v0", "sevens/SevenAndAHalf-v0"
 RULES = sevens.Rules("luckless-seven")
 SHORT = {"n_steps": 8, "batch_size": 32}
+SHORT_ALONE = {"n_steps": 16, "batch_size": 16}
 REPLAYING = {"buffer_size": 512, "learning_starts": 32}
 SETTINGS = {MaskablePPO: SHORT, PPO: SHORT, TRPO: SHORT, A2C: {}, DQN: REPLAYING, QRDQN: REPLAYING}
 FLAGS = "--trust", "--game", "luckless-seven", "--games", 40, "--no-correct-luck"
@@ -175,15 +176,44 @@ def single(wrapper, *arguments):
     return wrapper(gymnasium.make(IDS[0]), *arguments)
 
 
+def raw_games():
+    return sevens.sb3_vec_env(IDS[0], 1, observation="raw", log_moves=True)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "make"),
+    [
+        (RecurrentPPO, raw_games),
+        (PPO, lambda: VecFrameStack(raw_games(), 4)),
+        (PPO, lambda: VecNormalize(VecFrameStack(raw_games(), 2))),
+        (PPO, lambda: VecFrameStack(VecNormalize(raw_games()), 2)),
+        (PPO, lambda: DummyVecEnv([lambda: single(gymnasium.wrappers.FrameStackObservation, 3)])),
+    ],
+)
+def test_a_model_with_memory_makes_the_moves_that_it_made_in_training(tmp_path, algorithm, make):
+    envs, recurrent = make(), algorithm is RecurrentPPO
+    model = algorithm("MlpLstmPolicy" if recurrent else "MlpPolicy", envs, seed=0, **SHORT_ALONE)
+    model.learn(32).policy.action_net.weight.data *= 100  # so that its memory shows in its moves
+    model.save(tmp_path / "model.zip")
+    if statistics := model.get_vec_normalize_env():
+        statistics.save(tmp_path / "vecnormalize.pkl")
+        statistics.training = False
+    agent, observations = load(tmp_path / "model.zip", RULES, trust=True), envs.reset()
+    assert agent.has_memory
+    memory, starts, episodes = None, np.ones(1, bool), 0
+    while episodes < 3:
+        actions, memory = model.predict(observations, memory, starts, deterministic=True)
+        (state,) = envs.env_method("game_state")
+        mask = state.action_mask(state.actor)
+        made = RULES.actions[actions[0] if mask[actions[0]] else mask.argmax()]
+        assert agent.as_greedy().probabilities(state)[made] == 1
+        observations, _, starts, _ = envs.step(actions)
+        episodes += starts[0]
+
+
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (lambda: RecurrentPPO("MlpLstmPolicy", games()), "is a recurrent model"),
-        (lambda: PPO("MlpPolicy", VecFrameStack(games(), 4)), "stacks of 4 observations"),
-        (
-            lambda: PPO("MlpPolicy", single(gymnasium.wrappers.FrameStackObservation, 3)),
-            "stacks of 3 observations",
-        ),
         (
             lambda: PPO("MlpPolicy", single(gymnasium.wrappers.NormalizeObservation)),
             "a wrapper that changes observations",

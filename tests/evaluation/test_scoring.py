@@ -109,11 +109,11 @@ def test_statistics_describe_the_agent_and_not_its_opponent():
 
 def test_the_correction_is_off_only_where_asked_or_for_long_scripted_matches():
     scripted, other = load("heuristic"), load(lambda observations, masks, rng: masks.argmax(1))
-    assert wants_correction(None, scripted, scripted, 100_000)
-    assert not wants_correction(None, scripted, scripted, 100_001)
-    assert wants_correction(None, other, scripted, 10**7)
-    assert wants_correction(True, scripted, scripted, 10**7)
-    assert not wants_correction(False, other, scripted, 10)
+    assert wants_correction(None, scripted, scripted, LUCKLESS, 100_000)
+    assert not wants_correction(None, scripted, scripted, LUCKLESS, 100_001)
+    assert wants_correction(None, other, scripted, LUCKLESS, 10**7)
+    assert wants_correction(True, scripted, scripted, LUCKLESS, 10**7)
+    assert not wants_correction(False, other, scripted, LUCKLESS, 10)
     assert not score(scripted, load("random"), LUCKLESS, 10, 0).luck_corrected
 
 

@@ -9,7 +9,7 @@ from games.variants import play, variants_of
 from scripts.sette_e_mezzo import scripts
 
 GAMES = "sette-e-mezzo", "siete-y-media"
-both = pytest.mark.parametrize("rules", map(sevens.Rules, GAMES), ids=GAMES)
+both = pytest.mark.parametrize("rules", list(map(sevens.Rules, GAMES)), ids=GAMES)
 
 
 def choice(moves, game=GAMES[0]):
@@ -49,8 +49,8 @@ def test_it_bets_by_its_card():
 
 
 def test_as_banker_it_reads_the_bet_and_the_face_up_cards():
-    assert choice("card 7, card 6, bet 4, stand") == "hit"
-    assert choice("card 5, card 6, bet 1, stand") == "stand"
+    assert choice("card 7, card 5, bet 4, stand") == "hit"
+    assert choice("card 5, card 5, bet 1, stand") == "stand"
     assert choice("card 1, card 6, bet 1, hit, card 6, stand") == "hit"
 
 

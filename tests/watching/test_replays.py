@@ -159,7 +159,7 @@ def test_a_name_cannot_steer_the_terminal(cli, tmp_path):
     save_replay(tmp_path / "game.yaml", sevens.new_game(LUCKLESS), ["\x1b[2J", "[bold]"])
     out = cli("replay", tmp_path / "game.yaml").out
     assert "\\x1b[2J:   points 0/3" in out
-    assert "[bold]: 0/3" in out
+    assert "[bold]: points 0/3" in out
 
 
 def test_a_gif_has_a_frame_for_each_scene_and_ends_on_the_last_table(cli, tmp_path):

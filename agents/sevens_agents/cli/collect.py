@@ -32,6 +32,9 @@ def command(
     max_moves: Annotated[
         int | None, common.count_option("--max-moves", "Stop a game after this many decisions.")
     ] = None,
+    observation: Annotated[
+        str, typer.Option(metavar="NAME", help="The one to store: features, raw or history.")
+    ] = "features",
     trust: common.TrustOption = False,
     vecnormalize: common.VecNormalizeOption = None,
 ) -> None:
@@ -50,6 +53,7 @@ def command(
             games=games,
             seed=seed,
             max_moves=max_moves,
+            observation=observation,
             trust=trust,
             progress=advance,
         )

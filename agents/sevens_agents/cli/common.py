@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from sevens.core.rules import Rules
 
 AGENT_HELP = (
-    "random, threshold, heuristic, expert, champion, a run folder, an agent file or module:attr."
+    "random, threshold, heuristic, expert, champion, a run folder, an agent or .onnx file, or "
+    "module:attr."
 )
 SECONDS_BETWEEN_LINES = 10
 

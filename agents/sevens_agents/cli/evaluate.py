@@ -116,6 +116,9 @@ def _rows(evaluation: "Evaluation") -> Iterator[list[str]]:
     yield ["games ended ahead", *(f"{r.win_rate:.1%}" for r in evaluation)]
     if any(r.truncated for r in evaluation):
         yield ["games stopped at the move limit", *(f"{r.truncated:,}" for r in evaluation)]
+    if any(r.invalid_replies or r.opponent_invalid_replies for r in evaluation):
+        counts = (f"{r.invalid_replies:,}; {r.opponent_invalid_replies:,}" for r in evaluation)
+        yield ["replies that were no legal move: its own; theirs", *counts]
     for statistic in game.statistics:
         values = (r.statistics[statistic.name] for r in evaluation)
         style = ".1%" if statistic.percent else ".2f"

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from sevens.errors import SevensError
 from sevens.games import GAMES
 from sevens_agents.cli import common
 from sevens_agents.storage.files import check_writable, write_json
@@ -22,15 +21,13 @@ def command(
     ] = None,
 ) -> None:
     """Solve Luckless Seven without side cards, or one Seven and a Half duel."""
-    from sevens_agents.games.registry import toolkit_of
+    from sevens_agents.exploitability.solving import solve
 
     rules = common.choose_rules(game, assignments)
-    if (solver := toolkit_of(rules.name).solver) is None:
-        raise SevensError(f"{rules.name} has no exact solver; `sevens exploit` can bound an agent")
     check_writable(json)
     check_writable(save)
     with common.share_bar("solving") as report:
-        solution = solver.solve(rules, report)
+        solution = solve(rules, progress=report)
     about = {"format_version": FORMAT_VERSION, "game": rules.name, "options": rules.to_dict()}
     try:
         if json:

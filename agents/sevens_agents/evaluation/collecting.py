@@ -11,7 +11,7 @@ from gymnasium.envs.registration import EnvSpec
 
 import sevens
 from sevens.adapters import require_extra
-from sevens.core.rules import Rules
+from sevens.core.rules import Rules, engine_of
 from sevens.core.simulator import MAX_LIMIT
 from sevens.games import GAMES
 from sevens.gym.vector_env import SevensVectorEnv, simulator_of
@@ -46,6 +46,7 @@ def collect(
     games: int = 1000,
     seed: int = 0,
     max_moves: int | None = None,
+    observation: str = "features",
     trust: bool = False,
     progress: Callable[[int], object] | None = None,
 ) -> Collected:
@@ -59,19 +60,21 @@ def collect(
         games: How many episodes.
         seed: Fixes the deals.
         max_moves: Decisions after which a game is truncated.
+        observation: The one to store, whichever the agent plays by.
         trust: Allow files that can run code.
         progress: Called with the number of games just written.
     """
     require_extra("minari", "h5py")
     from sevens_agents.storage.minari_store import free_path, new_dataset
 
+    observation = engine_of(rules, observation).observation
     games = whole_number("games", games, 1, MAX_EPISODES)
     seed = whole_number("seed", seed, 0, MAX_SEED)
     if max_moves is not None:  # it is stored as JSON
         max_moves = whole_number("max_moves", max_moves, 1, MAX_LIMIT)
     against = rules.baselines[-1] if against is None else against
     player, opponent = load(agent, rules, trust=trust), load(against, rules, trust=trust)
-    path, spec = free_path(dataset_id), _env_spec(rules, opponent, max_moves)
+    path, spec = free_path(dataset_id), _env_spec(rules, opponent, max_moves, observation)
     about = {
         "algorithm_name": player.name,
         "description": f"{player.name} against {opponent.name} at {rules!r}, seed {seed}",
@@ -83,7 +86,12 @@ def collect(
         for first in range(0, games, GAMES_AT_ONCE):
             numbers = range(first, min(first + GAMES_AT_ONCE, games))
             envs = SevensVectorEnv(
-                rules, len(numbers), opponent=opponent, max_moves=max_moves, log_moves=True
+                rules,
+                len(numbers),
+                opponent=opponent,
+                max_moves=max_moves,
+                log_moves=True,
+                observation=observation,
             )
             seeds = [_episode_seed(seed, number) for number in numbers]
             episodes = list(_play(player, envs, seeds))
@@ -95,7 +103,7 @@ def collect(
     return Collected(path, games, store.steps, truncated, returns.mean)
 
 
-def _env_spec(rules: Rules, opponent: Agent, max_moves: int | None) -> EnvSpec:
+def _env_spec(rules: Rules, opponent: Agent, max_moves: int | None, observation: str) -> EnvSpec:
     """What `recover_environment` makes. It asks for an opponent that is not a baseline."""
     options = rules.to_dict()
     fitting = [
@@ -103,6 +111,8 @@ def _env_spec(rules: Rules, opponent: Agent, max_moves: int | None) -> EnvSpec:
     ]
     spec = gymnasium.spec(fitting[-1] if fitting else next(iter(GAMES[rules.name])))
     arguments = {"game": rules.name, "opponent": opponent.name, "max_moves": max_moves}
+    if observation != "features":
+        arguments["observation"] = observation
     return dataclasses.replace(spec, kwargs=arguments | options)
 
 
@@ -115,6 +125,7 @@ def _episode_seed(seed: int, number: int) -> int:
 def _play(agent: Agent, envs: SevensVectorEnv, seeds: list[int]) -> Iterator[dict[str, Any]]:
     """The first episode of each game. A bet is made as the action that stands for it."""
     simulator = simulator_of(envs)
+    simulator.admit(agent)
     observations, info = envs.reset(seed=seeds)
     views, steps = [(observations, info["action_mask"])], []
     lengths = np.zeros(len(seeds), np.int64)

@@ -54,6 +54,8 @@ class Result:
         raw_mean: With luck left in, as are `raw_low` and `raw_high`.
         gain_per_game: How many games on independent deals it takes to match one of these.
         gain_per_second: The same for one second of CPU time.
+        invalid_replies: From a `TextPolicy`, those that named no legal move.
+        opponent_invalid_replies: The same from its opponents.
     """
 
     agent: str
@@ -73,6 +75,8 @@ class Result:
     gain_per_game: float | None
     gain_per_second: float | None = field(compare=False)
     cpu_seconds: float = field(compare=False)
+    invalid_replies: int = 0
+    opponent_invalid_replies: int = 0
 
     def figures(self) -> dict[str, Any]:
         """All that a rerun gives again."""
@@ -218,6 +222,7 @@ def score(
     returns, raw, corrected = RunningMean(), RunningMean(), RunningMean()
     counts: Counter[str] = Counter()
     deals, logged = deals_for(rules, games), meter is not None or watch is not None
+    invalid = agent.invalid_replies, opponent.invalid_replies
     started, correcting = time.process_time(), 0.0
     for played in play_deals(
         agent, opponent, rules, deals, seed, max_moves=max_moves, log_moves=logged
@@ -278,6 +283,8 @@ def score(
         gain_per_game=gain,
         gain_per_second=gain * (1 - correcting / seconds) if gain and seconds else None,
         cpu_seconds=seconds,
+        invalid_replies=agent.invalid_replies - invalid[0],
+        opponent_invalid_replies=opponent.invalid_replies - invalid[1],
     )
 
 

@@ -24,7 +24,8 @@ class ChartRow(NamedTuple):
 
 class _Watched(Agent):
     def __init__(self, agent: Agent, rules: Rules, charts: StrategyCharts) -> None:
-        self.agent, self.name, self.needs_history = agent, agent.name, agent.needs_history
+        self.agent = agent
+        self.stand_in_for(agent)
         self.charts, self.columns = charts, len(charts.totals(rules))
         self.sums: dict[tuple[str, str], NDArray[np.float64]] = {}  # of shares; of decisions
 

@@ -70,6 +70,8 @@ class Match:
     win_rate: float
     loss_rate: float
     truncated: int
+    invalid_replies: int
+    opponent_invalid_replies: int
 
     def reversed(self) -> "Match":
         """The same two-seat games, from the other side."""
@@ -85,6 +87,8 @@ class Match:
             raw_high=0.0 - self.raw_low,
             win_rate=self.loss_rate,
             loss_rate=self.win_rate,
+            invalid_replies=self.opponent_invalid_replies,
+            opponent_invalid_replies=self.invalid_replies,
         )
 
 

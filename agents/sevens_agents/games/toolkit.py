@@ -23,9 +23,22 @@ class Chart(NamedTuple):
 
 
 class Solution(NamedTuple):
-    figures: dict[str, Any]  # JSON data
-    charts: Sequence[Chart]  # what a player wants to know
+    """A game, solved.
+
+    Attributes:
+        figures: What `sevens solve --json` writes.
+        charts: What a player wants to know.
+        agent: It plays the solution, and `agent.save(path)` writes it.
+    """
+
+    figures: dict[str, Any]
+    charts: Sequence[Chart]
     agent: StoredAgent
+
+    @property
+    def value(self) -> float:
+        """Seat 0's return."""
+        return float(self.figures["value"])
 
 
 class Solver(NamedTuple):

@@ -124,14 +124,15 @@ class DeterministicAgent(Agent):
 
 class GreedyAgent(DeterministicAgent):
     def __init__(self, agent: Agent) -> None:
-        self.agent, self.name, self.needs_history = agent, agent.name, agent.needs_history
+        self.agent = agent
+        self.stand_in_for(agent)
 
     def check_rules(self, rules: Rules) -> None:
         self.agent.check_rules(rules)
 
     def best_moves(self, decisions: DecisionBatch) -> Ints:
         if isinstance(self.agent, ActionAgent):
-            weights = self.agent.action_probabilities(decisions.observations, decisions.masks)
+            weights = self.agent.action_weights(decisions)
             return decisions.moves_of(weights.argmax(axis=1))[0]
         moves: Ints = self.agent.move_probabilities(decisions).argmax(axis=1)
         return moves
@@ -144,12 +145,15 @@ class ActionAgent(Agent):
     def action_probabilities(self, observations: Floats, masks: Masks) -> NDArray[np.floating]:
         """A row for each game and a column for each action; 0 for a masked one."""
 
+    def action_weights(self, turns: DecisionBatch) -> NDArray[np.floating]:
+        return self.action_probabilities(*turns.observe(self.observation))
+
     def select_moves(self, turns: DecisionBatch, rng: np.random.Generator) -> Ints:
-        weights = self.action_probabilities(turns.observations, turns.masks)
+        weights = self.action_weights(turns)
         return turns.moves_of(sample_rows(weights, turns.uniform_samples))[0]
 
     def move_probabilities(self, turns: DecisionBatch) -> Probabilities:
-        weights = self.action_probabilities(turns.observations, turns.masks).astype(np.float64)
+        weights = self.action_weights(turns).astype(np.float64)
         weights /= weights.sum(axis=1, keepdims=True)
         move_count = engine_of(turns.rules).move_count
         probabilities, rows = np.zeros((len(turns), move_count)), np.arange(len(turns))
@@ -179,13 +183,16 @@ class UserAgent(Agent):
     exact_probabilities = False
 
     def __init__(self, player: Player) -> None:
-        self.player, self.name, self.needs_history = player, player.name, player.needs_history
+        self.player = player
+        self.stand_in_for(player)
 
     def check_rules(self, rules: Rules) -> None:
         self.player.check_rules(rules)
 
     def select_moves(self, turns: DecisionBatch, rng: np.random.Generator) -> Ints:
-        return self.player.select_moves(turns, rng)
+        moves = self.player.select_moves(turns, rng)
+        self.invalid_replies = self.player.invalid_replies
+        return moves
 
     def move_probabilities(self, turns: DecisionBatch) -> Probabilities:
         rng, rows = np.random.default_rng(0), np.arange(len(turns))
@@ -206,6 +213,21 @@ def _warn_not_greedy(agent: Agent, cause: str) -> None:
 def require_game(agent_name: str, made_for: str, rules: Rules) -> None:
     if rules.name != made_for:
         raise SevensError(f"the agent {brief(agent_name)} plays {made_for}, not {rules.name}")
+
+
+def require_fit(agent_name: str, made_for: Rules, rules: Rules, observation: str) -> None:
+    """Raise unless a network for one variant has the inputs and outputs of another."""
+    if rules == made_for:
+        return
+    require_game(agent_name, made_for.name, rules)
+    same_layout = rules.fields_of(observation) == made_for.fields_of(observation)
+    if not same_layout or rules.actions != made_for.actions:
+        raise SevensError(
+            f"the agent {brief(agent_name)} was trained with "
+            f"{', '.join(differing_options(made_for, rules).values())}, so its "
+            f"{'actions' if same_layout else 'observations'} do not fit: "
+            "use its own options, or train an agent for these"
+        )
 
 
 def differing_options(first: Rules, second: Rules) -> dict[str, str]:

@@ -46,14 +46,14 @@ class StoredAgent(Agent):
             "kind": self.kind,
             "game": self.rules.name,
             "options": self.rules.to_dict(),
-            "observation": observation_layout(self.rules),
+            "observation": observation_layout(self.rules, self.observation),
             "details": details,
         }
         write_tensors(Path(path), "agent", FORMAT_VERSION, header, tensors)
 
 
-def observation_layout(rules: Rules) -> list[list[Any]]:
-    return [[field.name, int(field.size)] for field in engine_of(rules).layout.fields]
+def observation_layout(rules: Rules, observation: str) -> list[list[Any]]:
+    return [[field.name, int(field.size)] for field in engine_of(rules, observation).layout.fields]
 
 
 def read_agent(path: Path, name: str, classes: Iterable[type[StoredAgent]]) -> StoredAgent:
@@ -63,15 +63,16 @@ def read_agent(path: Path, name: str, classes: Iterable[type[StoredAgent]]) -> S
         header, tensors = read_tensors(path, "agent", FORMAT_VERSION)
     except ForeignFileError as error:
         raise SevensError(
-            f"{error}. To bring a model of your own, load it in a Python file, wrap it in a "
-            "function (observations, masks, rng) -> actions, and name that as module:attr. "
+            f"{error}. To bring a model of your own, write it with sevens_agents.export_onnx, or "
+            "wrap it in a sevens_agents.Policy and name that as module:attr. "
             "A Stable-Baselines3 model needs only a name that ends in .zip, and --trust"
         ) from None
     try:
         if header["kind"] not in kinds:
             raise ValueError(f"its kind, {brief(header['kind'])}, is unknown; upgrade sevens-rl")
         rules = Rules(header["game"], **header["options"])
-        if header["observation"] != observation_layout(rules):
+        observation = dict(header["details"]).get("observation", "features")
+        if header["observation"] != observation_layout(rules, observation):
             raise ValueError("its observation layout is not the one that its options give")
         return kinds[header["kind"]].restore(Stored(name, rules, dict(header["details"]), tensors))
     except KeyError as error:

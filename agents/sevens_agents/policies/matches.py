@@ -13,6 +13,7 @@ from sevens_agents.policies.agent import Agent
 
 GAMES_AT_ONCE = 16_384
 LOGGED_MOVES_AT_ONCE = 2**26  # if every game ran to the move limit
+NUMBERS_AT_ONCE = 2**25  # of `history`, which is long
 SLOW_GAMES_AT_ONCE = 64  # for agents that are asked one state at a time
 
 
@@ -45,6 +46,9 @@ def deals_for(rules: Rules, games: int) -> int:
 def _games_at_once(agent: Agent, opponent: Agent, rules: Rules, log_moves: bool) -> int:
     if agent.needs_history or opponent.needs_history:
         return SLOW_GAMES_AT_ONCE
+    if "history" in (agent.observation, opponent.observation):
+        numbers = engine_of(rules, "history").layout.size
+        return min(NUMBERS_AT_ONCE // numbers, LOGGED_MOVES_AT_ONCE // engine_of(rules).max_moves)
     if min(agent.baseline, opponent.baseline) >= 0 and not log_moves:
         return GAMES_AT_ONCE
     # With or without a log, as a user's policy gets a new `rng` for each chunk.

@@ -8,14 +8,13 @@ import numpy as np
 from sevens.core import Floats, Ints, Masks
 from sevens.core.rules import Rules, engine_of
 from sevens.engine.jit import compiled
-from sevens.errors import SevensError, brief
+from sevens.errors import SevensError
 from sevens_agents.policies.agent import (
     ActionAgent,
-    differing_options,
     replace_masked,
-    require_game,
+    require_fit,
 )
-from sevens_agents.policies.agent_files import Stored, StoredAgent, observation_layout
+from sevens_agents.policies.agent_files import Stored, StoredAgent
 from sevens_agents.storage.tensor_files import Tensors
 
 Layer = tuple[Floats, Floats]  # weights (inputs by outputs) and biases
@@ -36,8 +35,8 @@ class OutcomeHead(NamedTuple):
         return int(self.table.max()) + 1
 
 
-def outcome_head(rules: Rules) -> OutcomeHead | None:
-    outcomes = engine_of(rules).spec.action_outcomes
+def outcome_head(rules: Rules, observation: str) -> OutcomeHead | None:
+    outcomes = engine_of(rules).spec.action_outcomes if observation == "features" else None
     return outcomes and OutcomeHead(rules.observation_fields[outcomes.field], outcomes.table)
 
 
@@ -78,14 +77,16 @@ class NetworkAgent(ActionAgent, StoredAgent):
         output: str = "logits",
         training: Mapping[str, Any] | None = None,
         outcomes: OutcomeHead | None = None,
+        observation: str = "features",
     ) -> None:
+        self.observation = observation
         self.name, self.rules, self.output = name, rules, output
         self.training, self.outcomes = dict(training or {}), outcomes
         self.layers = [
             (np.array(weights, np.float32, order="C"), np.array(biases, np.float32))
             for weights, biases in layers
         ]
-        width = engine_of(rules).layout.size
+        width = engine_of(rules, observation).layout.size
         for weights, biases in self.layers:
             if biases.ndim != 1 or weights.shape != (width, len(biases)):
                 raise SevensError("its layers do not fit together")
@@ -101,17 +102,7 @@ class NetworkAgent(ActionAgent, StoredAgent):
             raise SevensError("its outputs do not fit the game's actions")
 
     def check_rules(self, rules: Rules) -> None:
-        if rules == self.rules:
-            return
-        require_game(self.name, self.rules.name, rules)
-        same_layout = observation_layout(rules) == observation_layout(self.rules)
-        if not same_layout or rules.actions != self.rules.actions:
-            raise SevensError(
-                f"the agent {brief(self.name)} was trained with "
-                f"{', '.join(differing_options(self.rules, rules).values())}, so its "
-                f"{'actions' if same_layout else 'observations'} do not fit: "
-                "use its own options, or train an agent for these"
-            )
+        require_fit(self.name, self.rules, rules, self.observation)
 
     def action_probabilities(self, observations: Floats, masks: Masks) -> Floats:
         scores = observations
@@ -140,6 +131,8 @@ class NetworkAgent(ActionAgent, StoredAgent):
         for depth, (weights, biases) in enumerate(self.layers):
             tensors |= {f"{depth}.weights": weights, f"{depth}.biases": biases}
         details = {"output": self.output, "layers": len(self.layers), "training": self.training}
+        if self.observation != "features":
+            details["observation"] = self.observation
         if self.outcomes:
             details["outcome_field"] = [self.outcomes.field.start, self.outcomes.field.stop]
             tensors["outcomes"] = self.outcomes.table
@@ -157,5 +150,11 @@ class NetworkAgent(ActionAgent, StoredAgent):
             table = tensors["outcomes"].astype(np.int64)
             outcomes = OutcomeHead(slice(*details["outcome_field"]), table)
         return cls(
-            stored.name, stored.rules, layers, details["output"], details["training"], outcomes
+            stored.name,
+            stored.rules,
+            layers,
+            details["output"],
+            details["training"],
+            outcomes,
+            details.get("observation", "features"),
         )

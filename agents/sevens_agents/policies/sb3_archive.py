@@ -1,5 +1,6 @@
 """A model that Stable-Baselines3 saved, playing as it did in training. Loading one unpickles it."""
 
+import contextlib
 import copy
 import inspect
 import warnings
@@ -13,14 +14,15 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
 from stable_baselines3.common.save_util import load_from_zip_file
 
-from sevens.core import Floats, Masks
+from sevens.core import OBSERVATIONS, Floats, Masks
+from sevens.core.decisions import DecisionBatch
+from sevens.core.memory import Memory
 from sevens.core.players import blamed_on
 from sevens.core.rules import Rules
 from sevens.errors import SevensError, brief
 from sevens_agents.policies.agent import ActionAgent, Agent, replace_masked
 from sevens_agents.policies.sb3_statistics import statistics_for
 
-_NO_MEMORY = "and Sevens keeps no memory for an agent between decisions, so it cannot be scored"
 _OWN_POLICY = "apply its wrappers in a policy of your own, and name that as module:attr"
 
 
@@ -35,10 +37,6 @@ class ArchiveAgent(ActionAgent):
             self._policy = _build_policy(data, parameters["policy"])
         except Exception as error:
             raise SevensError(f"{path} is not a usable Stable-Baselines3 model: {error}") from error
-        if isinstance(self._policy, RecurrentActorCriticPolicy):
-            raise SevensError(
-                f"{path} is a recurrent model, {_NO_MEMORY}: train one without an LSTM"
-            )
         observations, actions = self._policy.observation_space, self._policy.action_space
         if not (isinstance(observations, spaces.Box) and isinstance(actions, spaces.Discrete)):
             raise SevensError(
@@ -46,28 +44,34 @@ class ArchiveAgent(ActionAgent):
                 f"{type(actions).__name__} actions, not an env's Box and Discrete: {_OWN_POLICY}"
             )
         self._statistics = statistics_for(path, data, vecnormalize)
+        self._frames, self._recurrent = 1, isinstance(self._policy, RecurrentActorCriticPolicy)
+        self.has_memory = self._recurrent
 
     def check_rules(self, rules: Rules) -> None:
-        ours, theirs = rules.observation_space(), self._policy.observation_space
+        """The shape of its inputs says which observation it takes, and in stacks of how many."""
+        theirs = self._policy.observation_space
         model, actions = f"the model {brief(self.name)}", int(self._policy.action_space.n)
-        if (theirs.shape, actions) != (ours.shape, len(rules.actions)):
-            frames, rest = divmod(theirs.low.size, ours.low.size)
-            if frames > 1 and not rest and actions == len(rules.actions):
-                raise SevensError(
-                    f"{model} was trained on stacks of {frames} observations, {_NO_MEMORY}: "
-                    "train one without frame stacking"
-                )
+        fitting = [
+            (theirs.low.size // ours.low.size, place, ours)
+            for place, ours in enumerate(_spaces_of(rules))
+            if theirs.low.size % ours.low.size == 0 and theirs.shape[1:] in ((), ours.shape)
+        ]
+        if not fitting or actions != len(rules.actions):
             raise SevensError(
                 f"{model} has observations of shape {theirs.shape} and {actions} actions, but "
-                f"{rules!r} has {ours.shape} and {len(rules.actions)}: "
+                f"{rules!r} has {rules.observation_space().shape} and {len(rules.actions)}: "
                 "give the game and options that it was trained on"
             )
+        self._frames, place, ours = min(fitting, key=lambda fit: fit[:2])
+        self.observation, self.has_memory = OBSERVATIONS[place], self._recurrent or self._frames > 1
         if not theirs.is_bounded():
             raise SevensError(
                 f"{model} was trained under a wrapper that changes observations, such as "
                 f"NormalizeObservation: {_OWN_POLICY}"
             )
-        if not np.allclose([theirs.low, theirs.high], [ours.low, ours.high]):
+        # Sorted, as VecFrameStack lays out its bounds otherwise than its frames.
+        bounds = np.sort(np.reshape([theirs.low, theirs.high], (2, -1)))
+        if not np.allclose(bounds, np.sort(np.tile([ours.low, ours.high], self._frames))):
             warnings.warn(
                 f"{model} was trained on observations with other bounds than those of {rules!r}: "
                 "under other options, or under a wrapper that is not applied here",
@@ -80,24 +84,70 @@ class ArchiveAgent(ActionAgent):
         twin._greedy = True
         return twin
 
+    def action_weights(self, turns: DecisionBatch) -> Floats:
+        def step(batch: DecisionBatch, memory: Memory) -> tuple[Floats, Memory]:
+            return self._step(*batch.observe(self.observation), memory)
+
+        start = self._first_memory(len(turns))
+        return turns.remembering(self, start, step) if self.has_memory else step(turns, start)[0]
+
     def action_probabilities(self, observations: Floats, masks: Masks) -> Floats:
+        """At the first decision of a game, if it has memory."""
+        return self._step(observations, masks, self._first_memory(len(masks)))[0]
+
+    def _first_memory(self, rows: int) -> Memory:
+        """Whether the game has begun, the last frames, and an LSTM's two states."""
+        frames = rows, self._frames, self._policy.observation_space.low.size // self._frames
+        layers, _, width = self._policy.lstm_hidden_state_shape if self._recurrent else (0, 0, 0)
+        states = [np.zeros((rows, layers, width), np.float32) for _ in range(2)]
+        return [np.zeros(rows, bool), np.zeros(frames, np.float32), *states]
+
+    def _step(self, observations: Any, masks: Masks, memory: Memory) -> tuple[Floats, Memory]:
+        policy, (begun, frames, *states) = self._policy, memory
+        shape, statistics = policy.observation_space.shape, self._statistics
+        if statistics and statistics.observation_space.shape != shape:  # stacked after normalising
+            observations, statistics = statistics.normalize_obs(observations), None
+        if len(shape) > 1:  # Gymnasium's stack starts with copies, and SB3's with zeros
+            frames[~begun] = observations[~begun, None]
+        frames = np.concatenate([frames[:, 1:], observations[:, None]], axis=1)
+        inputs: Any = frames.reshape(-1, *shape)
+        inputs = statistics.normalize_obs(inputs) if statistics else inputs
+        weights, states = self._decide(inputs, masks, states)
+        return weights, [np.ones_like(begun), frames, *states]
+
+    def _decide(self, inputs: Any, masks: Masks, states: Memory) -> tuple[Floats, Memory]:
         policy = self._policy
-        inputs: Any = observations
-        if self._statistics:
-            inputs = self._statistics.normalize_obs(observations)
         maskable = isinstance(policy, MaskableActorCriticPolicy)
         with blamed_on(self.name), torch.no_grad():
             if hasattr(policy, "get_distribution"):
-                logits = policy.get_distribution(torch.as_tensor(inputs)).distribution.logits
+                if self._recurrent:
+                    lstm = tuple(
+                        torch.as_tensor(state).transpose(0, 1).contiguous() for state in states
+                    )
+                    odds, lstm = policy.get_distribution(
+                        torch.as_tensor(inputs), lstm, torch.zeros(len(masks))
+                    )
+                    states = [state.transpose(0, 1).numpy() for state in lstm]
+                else:
+                    odds = policy.get_distribution(torch.as_tensor(inputs))
+                logits = odds.distribution.logits
                 if maskable:
                     logits = logits.masked_fill(torch.as_tensor(masks == 0), -np.inf)
                 if not self._greedy:
-                    return replace_masked(logits.softmax(dim=1).numpy(), masks)
+                    return replace_masked(logits.softmax(dim=1).numpy(), masks), states
                 actions = logits.argmax(dim=1).numpy()
             else:
                 actions, _ = policy.predict(inputs, deterministic=True)
         chosen = np.arange(masks.shape[1]) == actions[:, None]
-        return replace_masked(chosen.astype(np.float32), masks)
+        return replace_masked(chosen.astype(np.float32), masks), states
+
+
+def _spaces_of(rules: Rules) -> list[Any]:
+    found = []
+    with contextlib.suppress(SevensError):  # these rules may have no history
+        for name in OBSERVATIONS:
+            found.append(rules.observation_space(name))
+    return found
 
 
 def _build_policy(data: dict[str, Any], weights: Any) -> Any:

@@ -97,14 +97,19 @@ def _check_fit(
     data: Mapping[str, Any],
     normalised: bool | None,
 ) -> None:
-    same_shape = statistics.observation_space.shape == data["observation_space"].shape
+    one, stacked = statistics.observation_space.shape or (), data["observation_space"].shape
+    same_shape = one == stacked or (len(one) == len(stacked) == 1 and stacked[0] % one[0] == 0)
     if not same_shape or normalised not in (None, bool(statistics.norm_obs)):
         cause = "its observations were normalised" if normalised else "it needs none"
         raise SevensError(
             f"{path} does not hold the statistics of {archive}, as "
             f"{cause if same_shape else 'their observations differ in shape'}"
         )
-    if normalised and not _within(statistics.unnormalize_obs(data["_last_obs"]), data, TOLERANCE):
+    if (
+        normalised
+        and one == stacked
+        and not _within(statistics.unnormalize_obs(data["_last_obs"]), data, TOLERANCE)
+    ):
         warnings.warn(
             f"the statistics in {path} are not those that {archive} last trained under: they are "
             "from another point of its run, or from another run",

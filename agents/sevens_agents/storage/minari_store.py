@@ -29,7 +29,10 @@ class Store:
     """Minari's HDF5 layout, written with h5py: its own writer cannot compress."""
 
     def __init__(self, folder: Path, rules: Rules, spec: EnvSpec) -> None:
-        spaces = rules.observation_space(), rules.action_space()
+        spaces = (
+            rules.observation_space(spec.kwargs.get("observation", "features")),
+            rules.action_space(),
+        )
         self.storage = MinariStorage.new(folder / "data", *spaces, spec)
         self.episodes = self.steps = 0
 

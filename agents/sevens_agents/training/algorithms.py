@@ -47,7 +47,7 @@ def make_model(config: Config, env: VecEnv) -> Model:
     }
     model: Model
     if config.algorithm == "maskable_ppo":
-        shared["policy_kwargs"]["rules"] = config.rules
+        shared["policy_kwargs"] |= {"rules": config.rules, "observation": config.observation}
         model = MaskablePPO(CardPolicy, rollout_buffer_class=CardBuffer, **shared, **on_policy)
     elif config.algorithm == "ppo":
         model = PPO("MlpPolicy", **shared, **on_policy)
@@ -97,7 +97,9 @@ def export_agent(model: Model, config: Config, name: str) -> NetworkAgent:
     arrays[-1] = arrays[-1][0] / config.temperature, arrays[-1][1] / config.temperature
     training = {"algorithm": config.algorithm, "seed": config.seed, "steps": model.num_timesteps}
     try:
-        return NetworkAgent(name, config.rules, arrays, output, training, outcomes)
+        return NetworkAgent(
+            name, config.rules, arrays, output, training, outcomes, config.observation
+        )
     except SevensError:
         raise SevensError(
             f"training diverged by step {model.num_timesteps:,}: lower learning_rate"

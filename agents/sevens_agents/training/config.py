@@ -126,6 +126,9 @@ class Config(Settings):
     options: dict[str, Any] = Field(
         default_factory=dict, validate_default=True, description="the game's options"
     )
+    observation: Annotated[Literal["features", "raw", "history"], ANY_CASE] = Field(
+        "features", description="what the learner sees: `features`, `raw` or `history`"
+    )
     algorithm: Annotated[Literal["maskable_ppo", "ppo", "dqn"], BeforeValidator(_algorithm)] = (
         Field("maskable_ppo", description="`maskable_ppo`, `ppo` or `dqn`")
     )
@@ -201,7 +204,7 @@ class Config(Settings):
 
     @model_validator(mode="after")
     def _fits_in_memory(self) -> Self:
-        engine = engine_of(self.rules)
+        engine = engine_of(self.rules, self.observation)
         step_bytes = 4 * engine.layout.size + engine.action_count
         held, what = self.envs * self.rollout_steps, "envs times rollout_steps"
         if self.algorithm == "dqn":
@@ -268,16 +271,18 @@ def preset_names() -> list[str]:
 
 
 def load_config(
-    source: str | Path,
+    source: str | Path | Mapping[str, Any],
     assignments: Iterable[str] = (),
     *,
     seed: int | None = None,
     steps: int | None = None,
     trust: bool = False,
 ) -> Config:
-    """A file, a preset or a game's name, with `KEY=VALUE` changes."""
-    path = _find(source)
-    values = read_yaml(path, "config") if isinstance(path, Path) else NO_PRESET | {"game": path}
+    """A file, a preset, a game's name or a mapping, with `KEY=VALUE` changes."""
+    path = "the config" if isinstance(source, Mapping) else _find(source)
+    values = source if isinstance(source, Mapping) else NO_PRESET | {"game": path}
+    if isinstance(path, Path):
+        values = read_yaml(path, "config")
     if not isinstance(values, Mapping):
         raise SevensError(f"{path} should hold `key: value` lines, such as `game: luckless-seven`")
     values = canonical_keys(values)

@@ -51,7 +51,12 @@ class Learner:
         opponents = opponents or load_agents(list(dict.fromkeys(names)), config)
         # The log lets a checkpoint hold the games under way as their moves.
         envs = SevensVectorEnv(
-            config.rules, config.envs, opponent=opponents, log_moves=True, threads=1
+            config.rules,
+            config.envs,
+            opponent=opponents,
+            log_moves=True,
+            threads=1,
+            observation=config.observation,
         )
         self.env, self.simulator = TrainingEnv(envs, config.remove_luck), simulator_of(envs)
         set_random_seed(derived_seed(config.seed, ROLLOUTS) % 2**32)
@@ -62,6 +67,8 @@ class Learner:
         self._teacher = (
             load_agents([config.warm_start.teacher], config)[0] if self.warm_steps else None
         )
+        if self._teacher:
+            self.simulator.admit(self._teacher)
         self.league = None
         if config.self_play:
             named = len(set(config.opponents))

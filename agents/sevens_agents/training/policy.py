@@ -38,9 +38,11 @@ class CardPolicy(MaskableActorCriticPolicy):
     making 20 holds for every card that can make it.
     """
 
-    def __init__(self, *arguments: Any, rules: Rules, **keywords: Any) -> None:
+    def __init__(
+        self, *arguments: Any, rules: Rules, observation: str = "features", **keywords: Any
+    ) -> None:
         self._actions = rules.actions
-        self.outcomes = outcome_head(rules)
+        self.outcomes = outcome_head(rules, observation)
         super().__init__(*arguments, **keywords)
 
     def _build(self, lr_schedule: Schedule) -> None:

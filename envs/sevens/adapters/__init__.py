@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import gymnasium
 
 from sevens.errors import SevensError
+from sevens.validation import true_or_false
 
 if TYPE_CHECKING:
     from sevens.adapters.open_spiel import SevensGame
@@ -54,8 +55,8 @@ def pettingzoo_env(game: "str | Rules", /, **arguments: Any) -> "SevensAECEnv":
 
     Args:
         game: A game's name, or its `Rules`.
-        **arguments: Its options; and `illegal`, `max_moves`, `render_mode` and `reveal`, as in
-            `SevensEnv`.
+        **arguments: Its options; and `illegal`, `max_moves`, `observation`, `render_mode` and
+            `reveal`, as in `SevensEnv`.
     """
     require_extra("pettingzoo")
     from sevens.adapters.pettingzoo import SevensAECEnv
@@ -63,18 +64,21 @@ def pettingzoo_env(game: "str | Rules", /, **arguments: Any) -> "SevensAECEnv":
     return SevensAECEnv(game, **arguments)
 
 
-def open_spiel_game(game: "str | Rules", /, **options: Any) -> "SevensGame":
+def open_spiel_game(
+    game: "str | Rules", /, *, ladder: bool = False, **options: Any
+) -> "SevensGame":
     """An OpenSpiel game. The first call registers every game with `pyspiel.load_game`.
 
     Args:
         game: A game's name, or its `Rules`.
+        ladder: Offer the envs' actions, and not an action for every whole bet.
         **options: Options of that game.
     """
     require_extra("open_spiel")
     from sevens.adapters.open_spiel import load_game
     from sevens.core.rules import as_rules
 
-    return load_game(as_rules(game, options))
+    return load_game(as_rules(game, options), true_or_false("ladder", ladder))
 
 
 def torchrl_env(env_id: str, num_envs: int, /, **arguments: Any) -> Any:

@@ -1,6 +1,7 @@
 """The games as OpenSpiel games. Importing this registers them.
 
-An action is a move's number, so every whole bet has an action of its own.
+An action is a move's number, so every whole bet has an action of its own; or, with `ladder`, it is
+the envs' action.
 """
 
 import contextlib
@@ -17,16 +18,18 @@ from sevens.core.decisions import DecisionBatch
 from sevens.core.registry import GAMES
 from sevens.core.rules import Rules, engine_of
 from sevens.core.state import State, is_possible, move_number, move_text
-from sevens.engine.records import CHANCE, MAX_SEATS, OVER
+from sevens.engine.records import CHANCE, MAX_SEATS, NO_MOVE, OVER
 from sevens.errors import SevensError, brief
 
 _PLAYERS = {CHANCE: int(pyspiel.PlayerId.CHANCE), OVER: int(pyspiel.PlayerId.TERMINAL)}
 _SCALAR = re.compile(r"[^\[\]{};:\s][^\[\]{};:]*")
 
 
-def load_game(rules: Rules) -> "SevensGame":
+def load_game(rules: Rules, ladder: bool = False) -> "SevensGame":
     _register(rules.name)  # it may be newer than this module
-    game: SevensGame = pyspiel.load_game(_short_name(rules.name), _parameters(rules))
+    game: SevensGame = pyspiel.load_game(
+        _short_name(rules.name), _parameters(rules) | {"ladder": ladder}
+    )
     return game
 
 
@@ -40,12 +43,13 @@ class SevensGame(pyspiel.Game):  # type: ignore[misc]
         defaults = self.game_type.parameter_specification
         changed = {name: value for name, value in parameters.items() if value != defaults[name]}
         self.rules = Rules(
-            self.game_name, **{name: _option(name, value) for name, value in changed.items()}
+            self.game_name,
+            **{name: _option(name, value) for name, value in changed.items() if name != "ladder"},
         )
-        engine = engine_of(self.rules)
+        engine, self.ladder = engine_of(self.rules), "ladder" in changed
         least, most = map(float, engine.spec.return_range)
         info = pyspiel.GameInfo(
-            num_distinct_actions=engine.move_count,
+            num_distinct_actions=engine.action_count if self.ladder else engine.move_count,
             max_chance_outcomes=engine.notation.outcome_count,
             num_players=engine.seats,
             min_utility=least,
@@ -53,7 +57,7 @@ class SevensGame(pyspiel.Game):  # type: ignore[misc]
             utility_sum=0.0,
             max_game_length=engine.max_moves,
         )
-        super().__init__(self.game_type, info, changed)
+        super().__init__(_game_type(self.rules), info, changed)
         self._start = State(self.rules)
 
     def new_initial_state(self) -> "SevensState":
@@ -70,18 +74,28 @@ class SevensGame(pyspiel.Game):  # type: ignore[misc]
         offered = kind.public_info and own_cards
         return _Observer(self.rules, kind.perfect_recall) if offered else None
 
+    def information_state_tensor_shape(self) -> list[int]:
+        return [self.information_state_tensor_size()]
+
+    def information_state_tensor_size(self) -> int:
+        return engine_of(self.rules, "history").layout.size
+
+    def agent(self, policy: Any) -> "PolicyAgent":
+        """An OpenSpiel policy for this game, as something that Sevens can score."""
+        return PolicyAgent(self, policy)
+
     def policy(self, agent: Any) -> "AgentPolicy":
         """A loaded agent as an OpenSpiel policy."""
         return AgentPolicy(self, agent)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return load_game, (self.rules,)
+        return load_game, (self.rules, self.ladder)
 
 
 class SevensState(pyspiel.State):  # type: ignore[misc]
     def __init__(self, game: SevensGame, state: State) -> None:
         super().__init__(game)
-        self._state = state
+        self._state, self._ladder = state, game.ladder
 
     def game_state(self) -> State:
         """The same position as a `sevens.State` of its own."""
@@ -101,30 +115,54 @@ class SevensState(pyspiel.State):  # type: ignore[misc]
         outcomes = self._state.chance_outcomes().items()
         return [(move_number(self._state, move), odds) for move, odds in outcomes]
 
+    def information_state_tensor(self, player: int | None = None) -> list[float]:
+        """The `history` observation. Where there is none this raises, and OpenSpiel's would not."""
+        seat = self.current_player() if player is None else player
+        numbers: list[float] = self._state.observe(seat, "history").tolist()
+        return numbers
+
     def _legal_actions(self, player: int) -> list[int]:
+        if self._ladder:
+            return [int(action) for action in self._state.action_mask(player).nonzero()[0]]
         actions: list[int] = (
             DecisionBatch.of_state(self._state).legal_moves()[0].nonzero()[0].tolist()
         )
         return actions
 
     def _apply_action(self, action: int) -> None:
-        if not is_possible(self._state, action):
+        move = self._move(action)
+        if not is_possible(self._state, move):
             legal = brief(self.legal_actions())
             raise SevensError(f"action {action} is not legal here; the legal actions are {legal}")
-        self._state.apply(move_text(self._state, action))
+        self._state.apply(move_text(self._state, move))
 
     def _action_to_string(self, player: int, action: int) -> str:
         if player >= 0 and 0 <= action < self.num_distinct_actions():
-            return engine_of(self._state.rules).notation.move_name(action)
+            notation = engine_of(self._state.rules).notation
+            return notation.actions[action] if self._ladder else notation.move_name(action)
         # What a number of chance means depends on what is being dealt.
         dealing = self._state.actor == CHANCE and is_possible(self._state, action)
         return move_text(self._state, action) if dealing else f"outcome {action}"
+
+    def _move(self, action: int) -> int:
+        if not self._ladder or self._state.actor < 0:
+            return action
+        if action not in self._legal_actions(self._state.actor):
+            return NO_MOVE
+        return int(DecisionBatch.of_state(self._state).moves_of(np.array([action]))[0][0])
+
+    def _action(self, move: str) -> int:
+        """The action for a legal move, or the nearest."""
+        number = move_number(self._state, move)
+        if not self._ladder or self._state.actor < 0:
+            return number
+        return int(DecisionBatch.of_state(self._state).actions_of(np.array([number]))[0])
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "SevensState":
         resampled = self._state.resample(player, np.random.default_rng(int(sampler() * 2**53)))
         state: SevensState = self.get_game().new_initial_state()
         for move in resampled.history():
-            state.apply_action(move_number(state._state, move))
+            state.apply_action(state._action(move))
         return state
 
     def __str__(self) -> str:
@@ -153,22 +191,48 @@ class AgentPolicy(Policy):  # type: ignore[misc]
     def action_probabilities(
         self, state: SevensState, player_id: int | None = None
     ) -> dict[int, float]:
-        position = state.game_state()
-        odds = self._agent.probabilities(position)
-        return {move_number(position, move): share for move, share in odds.items()}
+        odds = dict.fromkeys(state.legal_actions(), 0.0)
+        for move, share in self._agent.probabilities(state.game_state()).items():
+            odds[state._action(move)] += share
+        return odds
+
+
+class PolicyAgent:
+    """From `SevensGame.agent`."""
+
+    def __init__(self, game: SevensGame, policy: Any) -> None:
+        self._game, self._policy, self.name = game, policy, type(policy).__name__
+
+    def choose(self, state: State, rng: np.random.Generator) -> str:
+        if state.rules != self._game.rules:
+            raise SevensError(f"it was made for {self._game.rules!r}, not {state.rules!r}")
+        position = SevensState(self._game, state)
+        odds = self._policy.action_probabilities(position)
+        shares = np.array(list(odds.values()), float)
+        action = int(list(odds)[rng.choice(len(odds), p=shares / shares.sum())])
+        if not is_possible(state, move := position._move(action)):
+            raise SevensError(f"it chose action {action}, which is not legal")
+        return move_text(state, move)
 
 
 class _Observer:
-    """A seat's information state as text, or its observation as a tensor and as text."""
+    """A seat's information state or its observation, as text and, if there is one, as a tensor."""
 
     def __init__(self, rules: Rules, perfect_recall: bool) -> None:
         self._perfect_recall = perfect_recall
-        self.tensor = None if perfect_recall else np.zeros(engine_of(rules).layout.size, np.float32)
-        self.dict = {} if self.tensor is None else {"observation": self.tensor}
+        self._observation = "history" if perfect_recall else "features"
+        self.tensor = None
+        if not perfect_recall or _has_history(rules):
+            self.tensor = np.zeros(engine_of(rules, self._observation).layout.size, np.float32)
+        self.dict = (
+            {}
+            if self.tensor is None
+            else {"info_state" if perfect_recall else "observation": self.tensor}
+        )
 
     def set_from(self, state: SevensState, player: int) -> None:
         if self.tensor is not None:
-            self.tensor[:] = state._state.observe(player)
+            self.tensor[:] = state._state.observe(player, self._observation)
 
     def string_from(self, state: SevensState, player: int) -> str:
         position = state._state
@@ -202,12 +266,16 @@ def _option(name: str, value: Any) -> Any:
         ) from None
 
 
-def _register(name: str) -> None:
-    if _short_name(name) in pyspiel.registered_names():
-        return
-    rules, kinds = Rules(name), pyspiel.GameType
+def _has_history(rules: Rules) -> bool:
+    with contextlib.suppress(SevensError):
+        return bool(engine_of(rules, "history"))
+    return False
+
+
+def _game_type(rules: Rules) -> Any:
+    name, kinds = rules.name, pyspiel.GameType
     has_seats = "seats" in rules.to_dict()
-    game_type = kinds(
+    return kinds(
         short_name=_short_name(name),
         long_name=f"Sevens: {name}",
         dynamics=kinds.Dynamics.SEQUENTIAL,
@@ -218,11 +286,17 @@ def _register(name: str) -> None:
         min_num_players=2 if has_seats else rules.seats,
         max_num_players=MAX_SEATS if has_seats else rules.seats,
         provides_information_state_string=True,
-        provides_information_state_tensor=False,
+        provides_information_state_tensor=_has_history(rules),
         provides_observation_string=True,
         provides_observation_tensor=True,
-        parameter_specification=_parameters(rules),
+        parameter_specification=_parameters(Rules(name)) | {"ladder": False},
     )
+
+
+def _register(name: str) -> None:
+    if _short_name(name) in pyspiel.registered_names():
+        return
+    game_type = _game_type(Rules(name))
     # A class, as OpenSpiel's own games are: it lets go of a function after Python has shut down.
     members = {"game_name": name, "game_type": game_type}
     pyspiel.register_game(game_type, type(SevensGame.__name__, (SevensGame,), members))

@@ -1,5 +1,6 @@
 """One game as a turn-based PettingZoo env."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -28,11 +29,14 @@ class SevensAECEnv(SimulatorEnv, AECEnv):  # type: ignore[misc]
         max_moves: int | None = None,
         render_mode: str | None = None,
         reveal: bool = False,
+        observation: str = "features",
         **options: Any,
     ) -> None:
         super().__init__()
         self.rules = rules = as_rules(game, options, SevensAECEnv)
-        self._simulator = Simulator(rules, 1, illegal=illegal, max_moves=max_moves, log_moves=True)
+        self._simulator = Simulator(
+            rules, 1, illegal=illegal, max_moves=max_moves, log_moves=True, observation=observation
+        )
         self._batch = Batch(self._simulator, None)
         self._renderer = Renderer(render_mode, reveal)
         self._started = False
@@ -44,7 +48,7 @@ class SevensAECEnv(SimulatorEnv, AECEnv):  # type: ignore[misc]
         self.action_spaces = {agent: rules.action_space() for agent in self.possible_agents}
         self.observation_spaces = {
             agent: spaces.Dict(
-                observation=rules.observation_space(),
+                observation=rules.observation_space(observation),
                 action_mask=spaces.Box(0, 1, (len(rules.actions),), np.int8),
             )
             for agent in self.possible_agents
@@ -63,8 +67,9 @@ class SevensAECEnv(SimulatorEnv, AECEnv):  # type: ignore[misc]
         return self._batch.state(0)
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        warn_of_unknown_options(options)
-        dealt = self._batch.reset(seed)
+        warn_of_unknown_options(options, ["state"])
+        start = options.get("state") if isinstance(options, Mapping) else None
+        dealt = self._batch.reset(seed, options={"state": start})
         self._started = True
         self.agents = self.possible_agents.copy()
         self.agent_selection = self.agents[dealt.actor[0]]

@@ -74,9 +74,12 @@ class SevensVecEnv(VecEnv):
         return [seed] * self.num_envs
 
     def reset(self) -> Floats:
-        warn_of_unknown_options({key: None for options in self._options for key in options})
+        warn_of_unknown_options(
+            {key: None for options in self._options for key in options}, ["state"]
+        )
+        starts = [options.get("state") for options in self._options]
         self._reset_options()
-        observations, info = self.envs.reset(seed=self._seed)
+        observations, info = self.envs.reset(seed=self._seed, options={"state": starts})
         self._seed, self._masks = None, info["action_mask"]
         self._note_resets(simulator_of(self.envs).rows)
         return observations
@@ -103,6 +106,10 @@ class SevensVecEnv(VecEnv):
                 strict=True,
             )
         ]
+        events = self.envs._events.since_last_step() if self.envs._events else {}
+        for name, counts in events.items():
+            for info, count in zip(infos, counts.tolist(), strict=True):
+                info.setdefault("events", {})[name] = count
         ended, seconds = np.flatnonzero(dones), round(time.time() - self._started, 6)
         returns, lengths = (
             self._episode_returns(ended),

@@ -22,6 +22,8 @@ def masked_env(envs: gymnasium.vector.VectorEnv[Any, Any, Any]) -> Any:
         raise SevensError("this adapter needs the native vector env of a sevens/ id")
     if envs.metadata["autoreset_mode"] != gymnasium.vector.AutoresetMode.NEXT_STEP:
         raise SevensError("TorchRL resets ended games itself: leave autoreset_mode out")
+    if envs._events:
+        raise SevensError("the TorchRL env has no entry for events: leave events out")
     return TransformedEnv(SevensTorchEnv(envs), ActionMask())
 
 
@@ -32,7 +34,7 @@ class SevensTorchEnv(EnvBase):  # type: ignore[misc]
         size, actions = envs.num_envs, len(envs.rules.actions)
         super().__init__(batch_size=(size,), device="cpu")
         self.envs, self.rules = envs, envs.rules
-        space = envs.rules.observation_space()
+        space = envs.rules.observation_space(envs.observation)
         low, high = (torch.tensor(bound).expand(size, -1) for bound in (space.low, space.high))
         self.observation_spec = Composite(
             observation=Bounded(low, high, low.shape, dtype=torch.float32),

@@ -1,6 +1,6 @@
 """Many games at once, with every seat played by the caller."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,6 +49,7 @@ def new_batch(
     max_moves: int | None = None,
     log_moves: bool = True,
     threads: int | None = None,
+    observation: str = "features",
     **options: Any,
 ) -> "Batch":
     """Games in which the caller plays every seat, each dealt up to its first decision.
@@ -61,6 +62,7 @@ def new_batch(
         max_moves: Decisions after which a game is truncated.
         log_moves: Keep each game's moves, which `Batch.state` needs.
         threads: By default, one for each core.
+        observation: `features`, `raw` or `history`.
         **options: Options of the game.
     """
     simulator = Simulator(
@@ -70,6 +72,7 @@ def new_batch(
         max_moves=max_moves,
         log_moves=log_moves,
         threads=threads,
+        observation=observation,
     )
     return Batch(simulator, seed)
 
@@ -123,15 +126,31 @@ class Batch:
         """As in the last `Step`."""
         return self._last.truncated
 
-    def reset(self, seed: int | Sequence[int | None] | None = None) -> Step:
+    def reset(
+        self,
+        seed: int | Sequence[int | None] | None = None,
+        *,
+        options: Mapping[str, Any] | None = None,
+    ) -> Step:
         """Deal every game again.
 
         Args:
             seed: One for the batch, or one for each game. None goes on to the next deal.
+            options: `{"state": states}` starts the games from one `State`, or from a list with a
+                state or None for each.
         """
+        simulator = self._simulator
+        if set(options or ()) - {"state"}:
+            raise SevensError(f"reset reads only the option state, not {brief(options)}")
+        given = (options or {}).get("state")
+        starts = None if given is None else simulator.checked_starts(given)
         if seed is not None:
-            self._simulator.seed(seed)
-        self._simulator.game_states["reported"], self._simulator.dealt = True, True
+            simulator.seed(seed)
+        simulator.game_states["reported"], simulator.dealt = True, True
+        if starts:
+            rows = np.flatnonzero([start is not None for start in starts])
+            simulator.clear(rows)
+            simulator.start_from(rows, starts)
         return self._play(np.full(len(self), NO_MOVE), are_moves=True)
 
     def step(self, actions: ArrayLike) -> Step:

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sevens.core.engine import ONLY_ROW
+from sevens.core.memory import Memories, Memory
 from sevens.core.rules import Rules, engine_of
-from sevens.core.state import State, game_states_of
+from sevens.core.state import State, earlier_turns, game_states_of
 from sevens.engine.records import (
     Flags,
     Floats,
@@ -23,6 +24,8 @@ from sevens.engine.records import (
 )
 from sevens.engine.streams import sample_columns
 from sevens.errors import SevensError
+
+Result = TypeVar("Result")
 
 
 class DecisionBatch:
@@ -41,9 +44,10 @@ class DecisionBatch:
         state_of: Callable[[int], State] | None = None,
         rng: np.random.Generator | None = None,
         threads: int = 1,
+        memories: Memories | None = None,
     ) -> None:
         """With `rng`, random numbers come from it, and not from the games' own streams."""
-        self.rules = rules
+        self.rules, self._memories = rules, memories
         self._engine = engine_of(rules)
         self._game_states, self._rows = game_states, np.ascontiguousarray(rows, np.int64)
         self._state_of, self._rng, self._threads = state_of, rng, threads
@@ -83,6 +87,41 @@ class DecisionBatch:
     def masks(self) -> Masks:
         """The legal actions in each game."""
         return self._observed[1]
+
+    def observe(self, observation: str) -> tuple[Floats, Masks]:
+        """The movers' observations of any kind, and their masks, as arrays of the caller's own."""
+        engine, states = engine_of(self.rules, observation), self._game_states
+        if np.asarray(states).dtype["trail"].shape[0] >= engine.trail:
+            return engine.observe(states, self._rows, self.seats, self._threads)
+        positions = list(map(self._true_state, range(len(self))))
+        observations = [each.observe(each.actor, observation) for each in positions]
+        return np.stack(observations), self.masks.copy()
+
+    def remembering(
+        self,
+        owner: object,
+        start: Memory,
+        step: "Callable[[DecisionBatch, Memory], tuple[Result, Memory]]",
+    ) -> Result:
+        """Call `step` with what its owner has kept for each game and seat, or else with `start`.
+
+        In a game that the owner joins late, it first steps through the seat's earlier decisions.
+        """
+        states, rows = self._game_states, self._rows
+        where = owner, rows * self.rules.seats + self.seats, states["deals"][rows]
+        missed = states["acted"][rows] >> self.seats & 1 > 0
+        if self._memories:
+            missed &= ~self._memories.recall(*where, start)
+        for index in np.flatnonzero(missed).tolist():
+            memory = [array[index : index + 1] for array in start]
+            for earlier in earlier_turns(self._true_state(index)):
+                memory = step(DecisionBatch.of_state(earlier), memory)[1]
+            for array, caught_up in zip(start, memory, strict=True):
+                array[index] = caught_up[0]
+        result, memory = step(self, start)
+        if self._memories:
+            self._memories.keep(*where, memory)
+        return result
 
     @cached_property
     def _observed(self) -> tuple[Floats, Masks]:
@@ -142,10 +181,13 @@ class DecisionBatch:
 
     def state(self, index: int, rng: np.random.Generator) -> State:
         """A state that the mover cannot tell from the true one, so that a search cannot cheat."""
-        if self._state_of is None:
-            raise SevensError("these positions have no history, which an agent of states needs")
-        state = self._state_of(int(self._rows[index]))
+        state = self._true_state(index)
         return state.resample(state.actor, rng)
+
+    def _true_state(self, index: int) -> State:
+        if self._state_of is None:
+            raise SevensError("these positions have no history, which this agent needs")
+        return self._state_of(int(self._rows[index]))
 
     def subset(self, indexes: Ints) -> "DecisionBatch":
         return DecisionBatch(
@@ -155,6 +197,7 @@ class DecisionBatch:
             state_of=self._state_of,
             rng=self._rng,
             threads=self._threads,
+            memories=self._memories,
         )
 
 

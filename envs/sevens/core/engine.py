@@ -1,22 +1,25 @@
 """One variant of a game, made ready for the kernels."""
 
 import functools
+import itertools
 import numbers
 import typing
 from types import ModuleType
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from sevens.core.game import Event, Game
-from sevens.core.layout import Layout
+from sevens.core.observations import lay_out
 from sevens.core.registry import GAMES
 from sevens.engine.defaults import Kernels
 from sevens.engine.jit import kernel, specialise
 from sevens.engine.records import (
     CHANCE,
     MAX_SEATS,
+    NO_MOVE,
     NOBODY,
+    OBSERVATIONS,
     Floats,
     GameRecord,
     GameState,
@@ -45,28 +48,40 @@ def _params_of(setup: Setup) -> Any:
 
 
 @functools.cache
-def _specialised(game: Game) -> tuple[Any, Any, Any]:
-    """The game's kernels, and its copies of the loops and the queries."""
+def _specialised(game: Game, keeps_trail: bool) -> dict[str, Any]:
+    """The game's kernels, and its copies of the engine's modules."""
     kernels = ModuleType("kernels")  # Numba can look into a module, and into no other object
     defaults = specialise("sevens.engine.defaults", kernels=kernels)
     for name in (name for name in vars(Kernels) if not name.startswith("_")):
         setattr(kernels, name, kernel(getattr(game, name) or getattr(defaults, name)))
-    loops = specialise("sevens.engine.loops", kernels=kernels, params_of=_params_of)
-    return kernels, loops, specialise("sevens.engine.queries", kernels=kernels, loops=loops)
+    trail = specialise("sevens.engine.trail", kernels=kernels) if keeps_trail else defaults
+    modules = {"kernels": kernels, "trail": trail}
+    loops = specialise("sevens.engine.loops", **modules, params_of=_params_of)
+    queries = specialise("sevens.engine.queries", **modules, loops=loops)
+    return modules | {"loops": loops, "queries": queries}
 
 
 class Engine:
     """The kernels and records for one set of rules. Internal, and shared: never write to it."""
 
-    def __init__(self, name: str, game: Game, options: Settings) -> None:
-        self.name, self.game, self.options = name, game, options
-        self.kernels, self.loops, self.queries = _specialised(game)
+    def __init__(
+        self, name: str, game: Game, options: Settings, observation: str, trail: int
+    ) -> None:
+        """Its games keep at least `trail` events, for players who want another observation."""
+        self.name, self.game, self.options, self.observation = name, game, options, observation
         self.spec = spec = game.spec(options)
-        self.notation, self.layout = spec.notation, Layout(spec.observation)
+        self.notation = spec.notation
+        self.layout, needed, self._event_size = lay_out(name, spec, observation)
+        events = max(trail, needed)
+        self.trail = 1 << (events - 1).bit_length() if events else 0  # a power of two
+        self._modules = modules = _specialised(game, self.trail > 0)
+        self.kernels, self.loops = modules["kernels"], modules["loops"]
+        self.queries = modules["queries"]
         self.seats, self.action_count = int(spec.seats), len(spec.notation.actions)
         self.move_count = spec.notation.move_count
 
-        self.state_type = dtype_of(GameState, game=game.record)
+        narrowed = {"game": game.record, "trail": Annotated[Ints, self.trail or 1]}
+        self.state_type = dtype_of(GameState, **narrowed)
         self.setups = new_records(Setup, params=game.params, start=game.record)
         setup = self.setups[0]
         if not 2 <= self.seats <= min(MAX_SEATS, len(setup.start.private)):
@@ -79,7 +94,7 @@ class Engine:
         game.start(self.params, setup.start)
         self.max_moves = setup.max_moves = max(MIN_MOVE_LIMIT, 20 * spec.usual_decisions)
         setup.max_steps, setup.learner_seat = np.iinfo(np.int32).max, NOBODY
-        self._first_state = new_records(GameState, game=game.record)
+        self._first_state = new_records(GameState, 1, **narrowed)
         self._first_state["game"] = self.setups["start"]
 
     def _fill_params(self) -> None:
@@ -93,7 +108,10 @@ class Engine:
         params.seats, params.reward_scale = self.seats, self.spec.reward_scale
         params.action_count, params.move_count = self.action_count, self.move_count
         params.outcome_count = self.notation.outcome_count
-        params.observation_size = self.layout.size
+        params.observation_size, params.event_size = self.layout.size, self._event_size
+        params.observation = OBSERVATIONS.index(self.observation)
+        params.derived = self.observation == "features"
+        params.events_start = self.layout.slices.get("overflow", slice(0, 0)).start
         if "at" in params.dtype.names:
             for name in filter(self.layout.slices.__contains__, params.at.dtype.names):
                 params.at[name] = self.layout.slices[name].start
@@ -114,7 +132,7 @@ class Engine:
             return self.loops
         fixed = copy_records(self.setups)
         params_of = kernel(lambda setup: fixed[0].params)
-        return specialise("sevens.engine.loops", kernels=self.kernels, params_of=params_of)
+        return specialise("sevens.engine.loops", **self._modules | {"params_of": params_of})
 
     def new_game_states(self, count: int) -> Records[GameState]:
         """Games in which no move has been made."""
@@ -155,7 +173,20 @@ class Engine:
         after, game = copy_records(before), before[0].game
         self.queries.try_move(self.setups, after, move)
         text = self.spell(game.public.actor, game.public.phase, move)
-        return self.game.event(self.params, game, move, text, after[0].game), after
+        return (self.game.event or self._event)(self.params, game, move, text, after[0].game), after
+
+    def _event(
+        self, params: Any, before: GameRecord, move: int, text: str, after: GameRecord
+    ) -> Event:
+        actor, phase = int(before.public.actor), int(before.public.phase)
+        seat, seen = self.kernels.seen_by(params, before.public, move)
+        cards = (self.kernels.shown_card(params, after, index) for index in itertools.count())
+        shown = "".join(
+            f", seat {owner} shows {self.notation.outcome_name(phase, card)}"
+            for owner, card in itertools.takewhile(lambda pair: pair[1] != NO_MOVE, cards)
+        )
+        public = f"{text.split()[0]} ?" if seen == NO_MOVE else self.spell(actor, phase, seen)
+        return Event(public + shown, int(seat if actor == CHANCE else actor), text + shown)
 
     def visible_part(self, game: GameRecord, seat: int | None) -> GameRecord:
         """A copy of a position in which all that the seat cannot see is zero."""

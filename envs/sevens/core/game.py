@@ -31,6 +31,9 @@ class Spec(NamedTuple):
         usual_decisions: For a long game, about how many it takes. A game is cut short after
             twenty times as many, or 10,000.
         action_outcomes: Which actions lead to the same result, for networks to learn from.
+        most_events: A bound on a game's moves and shown cards together, which `history` needs; or,
+            if these options set none, the advice to give.
+        recent_events: How many events `raw` has room for.
     """
 
     seats: int
@@ -40,6 +43,8 @@ class Spec(NamedTuple):
     reward_scale: float = 1.0
     usual_decisions: int = 0
     action_outcomes: Outcomes | None = None
+    most_events: int | str = "give its Spec most_events"
+    recent_events: int = 16
 
 
 class Event(NamedTuple):
@@ -126,7 +131,11 @@ class Game:
             set `public.actor`.
         seat_return: Kernel `(params, game, seat)`: what the seat has won so far.
         observe: Kernel `(params, public, own, seat, out)`: fill in an observation that is all zero.
-        event: `(params, before, move, text, after)`: who saw what of a move.
+        seen_by: Kernel `(params, public, move)`, before a move: the seat that it is about or
+            `NOBODY`, and the move as all others see it, or `NO_MOVE` if it is hidden from them.
+        shown_card: Kernel `(params, game, index)`, after a move: the owner and the outcome of each
+            card that it turned up, for index 0, 1 and so on; then `(NOBODY, NO_MOVE)`.
+        event: `(params, before, move, text, after)`: those two as an `Event`, in your own words.
         options: The class of the options. By default there are none.
         params: The class of `params`, if kernels need more of the options than the sizes.
         prepare: `(options, params)`: fill in the fields that the engine cannot.
@@ -149,6 +158,7 @@ class Game:
         introduce: `(options, game, viewer)`: lines to say before the first move.
         narrate: `(options, before, seen, after, viewer)`: lines about a move, from the viewer's
             side of its event. The default repeats the event.
+        explain: `(options)`: the rules in words, for a language model.
         statistics: Figures for `sevens evaluate`. They need a field `tally` in the record, with
             an entry for each seat.
         title: Its name for people. By default, the registered name.
@@ -163,8 +173,10 @@ class Game:
     apply_move: Callable[[Any, Any, int], None]
     seat_return: Callable[[Any, Any, int], float]
     observe: Callable[[Any, Any, Any, int, Floats], None]
-    event: Callable[[Any, Any, int, str, Any], Event]
+    seen_by: Callable[[Any, Any, int], tuple[int, int]]
 
+    shown_card: Callable[[Any, Any, int], tuple[int, int]] | None = None
+    event: Callable[[Any, Any, int, str, Any], Event] | None = None
     options: type[Settings] = Settings
     params: type[ParamsRecord] = ParamsRecord
     prepare: Callable[[Any, Any], None] | None = None
@@ -182,6 +194,7 @@ class Game:
     view: Callable[[Any, Any, Viewer], View] | None = None
     introduce: Callable[[Any, Any, Viewer], Iterable[Line]] | None = None
     narrate: Callable[[Any, Any, Any, Any, Viewer], Iterable[Line]] | None = None
+    explain: Callable[[Any], str] | None = None
     statistics: Sequence[Statistic] = ()
     title: str = ""
     return_unit: str = "points"

@@ -17,6 +17,8 @@ class Field(NamedTuple):
         meaning: What they say.
         low: The least that any can be.
         high: The most.
+        only: `"features"` for odds, counts and the like, which `raw` leaves out; or `"raw"`.
+            The kernel must then write it only if `params.derived` is true; or false.
     """
 
     name: str
@@ -24,6 +26,7 @@ class Field(NamedTuple):
     meaning: str
     low: float = 0.0
     high: float = 1.0
+    only: str | None = None
 
 
 class Outcomes(NamedTuple):

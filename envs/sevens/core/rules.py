@@ -10,6 +10,7 @@ from gymnasium import spaces
 from typing_extensions import TypeVar
 
 from sevens.core.engine import Engine
+from sevens.core.observations import observation_name
 from sevens.core.registry import canonical_name, load_game
 from sevens.errors import SevensError, brief, suggest
 from sevens.validation import Settings, canonical_key, canonical_keys
@@ -33,7 +34,9 @@ class Rules(Generic[Options]):
     def __init__(self, name: str, /, **options: Any) -> None:
         name = canonical_name(name)
         game = load_game(name)
-        self._engine = _engine(name, game, game.options.parse(options, f"{name} options"))
+        self._engine = _engine(
+            name, game, game.options.parse(options, f"{name} options"), "features", 0
+        )
 
     @property
     def name(self) -> str:
@@ -65,9 +68,31 @@ class Rules(Generic[Options]):
         """Where each named field lies in an observation."""
         return dict(self._engine.layout.slices)
 
-    def observation_space(self) -> "spaces.Box[np.float32]":
-        """A new `Box` for one seat's observation."""
-        return spaces.Box(*self._engine.layout.bounds(), dtype=np.float32)
+    def fields_of(self, observation: str) -> dict[str, slice]:
+        """Where each named field lies in any of the observations.
+
+        Args:
+            observation: `features`, `raw` or `history`.
+        """
+        return dict(engine_of(self, observation).layout.slices)
+
+    def observation_space(self, observation: str = "features") -> "spaces.Box[np.float32]":
+        """A new `Box` for one seat's observation.
+
+        Args:
+            observation: `features`, `raw` or `history`.
+        """
+        return spaces.Box(*engine_of(self, observation).layout.bounds(), dtype=np.float32)
+
+    def prompt(self) -> str:
+        """These rules in words, for a language model."""
+        game, options = self._engine.game, self.to_dict()
+        listed = f"The options are {options}. " * bool(options)
+        unknown = (
+            f"{listed}The moves are: {', '.join(self.actions)}. Win the most {game.return_unit}."
+        )
+        rules = game.explain(self.options) if game.explain else unknown
+        return f"You are playing {game.title or self.name}, a game for {self.seats}. {rules}"
 
     def action_space(self) -> "spaces.Discrete[np.int64]":
         """A new `Discrete` for the actions."""
@@ -134,5 +159,8 @@ def _refuse_misspelt_argument(
             raise SevensError(f"{brief(key)} is no argument, and no option of {name}. {advice}")
 
 
-def engine_of(rules: Rules) -> Engine:
-    return rules._engine
+def engine_of(rules: Rules, observation: str = "features", trail: int = 0) -> Engine:
+    engine = rules._engine
+    if (observation, trail) == ("features", 0):
+        return engine
+    return _engine(engine.name, engine.game, engine.options, observation_name(observation), trail)

@@ -11,13 +11,15 @@ from gymnasium.error import ResetNeeded
 
 from sevens.core.decisions import DecisionBatch
 from sevens.core.engine import Engine
+from sevens.core.memory import Memories
 from sevens.core.players import Player, as_player, masked_message
 from sevens.core.rules import Rules, engine_of
-from sevens.core.state import State, state_from_log
+from sevens.core.seeds import is_seed_list, seed_bits
+from sevens.core.state import State, draws_of, game_states_of, state_from_log
 from sevens.engine import records
 from sevens.engine.cores import MAX_THREADS, available_cores
 from sevens.engine.records import NO_MOVE, Flags, Floats, Ints, Masks, Reals, copy_records
-from sevens.engine.streams import BITS, fill_streams
+from sevens.engine.streams import fill_streams
 from sevens.engine.threads import run_shared
 from sevens.errors import SevensError, brief
 from sevens.validation import true_or_false, whole_number
@@ -31,18 +33,6 @@ PICKLED_ELSEWHERE = (
     "and carry each over as a State, whose pickle any release reads"
 )
 _SNAPSHOT_FIELDS = ("stream", "episode", "decisions", "steps", "paid")
-
-
-def seed_bits(seed: Any) -> int:
-    """A seed of any size as 63 bits."""
-    number = whole_number("seed", seed, 0, 2**256)
-    if number <= BITS:
-        return number
-    return int.from_bytes(hashlib.sha256(str(number).encode()).digest()[:8]) & BITS
-
-
-def is_seed_list(seed: Any) -> bool:
-    return isinstance(seed, list | tuple | range) or getattr(seed, "ndim", 0) > 0
 
 
 def _layout_of(engine: Engine) -> str:
@@ -70,9 +60,10 @@ class Simulator:
         illegal: str = "replace",
         log_moves: bool = False,
         threads: int | None = None,
+        observation: str = "features",
     ) -> None:
         self.rules = rules
-        self.engine = engine = engine_of(rules)
+        self.engine = engine = engine_of(rules, observation)
         game_bytes = engine.state_type.itemsize + 4 * engine.layout.size + engine.action_count
         most = min(MAX_GAMES, MAX_BATCH_BYTES // game_bytes)
         self.size = whole_number("the number of games in a batch", size, 1, most)
@@ -96,6 +87,8 @@ class Simulator:
         log_size = FIRST_LOG_SIZE if true_or_false("log_moves", log_moves) else 0
         self.logs: Ints = np.zeros((self.size, log_size), np.int32)
         self.players: list[Player] = []
+        self.memories = Memories(self.size * engine.seats)
+        self._starts: dict[int, tuple[int, State]] = {}  # by row: a deal that began in mid-game
         self.self_contained = True  # the kernels never have to wait for Python
         self.dealt = False
         self.first_seed = secrets.randbits(63)
@@ -136,14 +129,10 @@ class Simulator:
             raise SevensError(
                 f"weights should be {len(players)} numbers, none negative and not all zero"
             )
-        if any(player.needs_history for player in players) and not self.logs.shape[1]:
-            if self.dealt:
-                raise SevensError(
-                    "an opponent with choose(state, rng) needs the moves so far: "
-                    "make the env with log_moves=True"
-                )
-            self.logs = np.zeros((self.size, FIRST_LOG_SIZE), np.int32)
-
+        for player in players:
+            self.admit(player)
+        for player in set(self.players) - set(players):
+            self.memories.forget(player)
         self.players = players
         self.self_contained = all(player.baseline >= 0 for player in players)
         setup = self.setups[0]
@@ -152,6 +141,52 @@ class Simulator:
         setup.cumulative_weight[: len(players)] = np.cumsum(shares) / shares.sum()
         if self.dealt:
             self.engine.loops.reseat_rows(self.setups, self.game_states)
+
+    def admit(self, player: Player) -> None:
+        """Keep all that this player will need to be told."""
+        trail = engine_of(self.rules, player.observation).trail
+        late = self.dealt and (player.has_memory or trail > self.engine.trail)
+        if (player.needs_history or late) and not self.logs.shape[1]:
+            if self.dealt:
+                raise SevensError(
+                    f"{brief(player.name)} needs the moves so far to join games that are under "
+                    "way: make the env with log_moves=True"
+                )
+            self.logs = np.zeros((self.size, FIRST_LOG_SIZE), np.int32)
+        if trail > self.engine.trail and not self.dealt:
+            self.engine = engine_of(self.rules, self.engine.observation, trail)
+            streams = self.game_states["stream"]
+            self.game_states = self.engine.new_game_states(self.size)
+            self.game_states["stream"] = streams
+
+    def checked_starts(self, states: Any) -> list[State | None]:
+        """One state for every game, or a list with a state or None for each."""
+        starts = list(states) if isinstance(states, list | tuple) else [states] * self.size
+        if len(starts) != self.size:
+            raise SevensError(f"give one state, or a list of {self.size}, not of {len(starts)}")
+        for start in (start for start in starts if start is not None):
+            if not isinstance(start, State) or start.rules != self.rules:
+                raise SevensError(
+                    f"a game can start from a State of {self.rules!r}, not {brief(start)}"
+                )
+            if start.actor == records.OVER:
+                raise SevensError("this state's game is over: start from an earlier one")
+        return starts
+
+    def start_from(self, rows: Ints, starts: Sequence[State | None]) -> None:
+        """Put games that were just cleared at these states. A learner with no fixed seat moves."""
+        for row in rows.tolist():
+            if (given := starts[row]) is None:
+                continue
+            start = given.copy()
+            state, source = self.game_states[row], game_states_of(start, self.engine)
+            for name in ("game", "trail", "events", "acted"):
+                self.game_states[name][row] = source[name][0]
+            state.draws, state.paid[: self.rules.seats] = draws_of(start), start.returns()
+            if start.actor >= 0 and self.setups[0].learner_seat == records.NOBODY:
+                state.players[[state.seat, start.actor]] = state.players[[start.actor, state.seat]]
+                state.seat = start.actor
+            self._starts[row] = int(state.deals), start
 
     def clear(self, rows: Ints) -> None:
         """Move these games on to their next episode; `advance` then deals."""
@@ -187,7 +222,12 @@ class Simulator:
 
     def decisions(self, rows: Ints) -> DecisionBatch:
         return DecisionBatch(
-            self.rules, self.game_states, rows, state_of=self.state, threads=self.threads
+            self.rules,
+            self.game_states,
+            rows,
+            state_of=self.state,
+            threads=self.threads,
+            memories=self.memories,
         )
 
     def state(self, row: int) -> State:
@@ -197,7 +237,9 @@ class Simulator:
         if not self.dealt:
             raise ResetNeeded("there is no game yet: call reset() first")
         played = self.game_states[row]
-        return state_from_log(self.rules, played.key, self.logs[row, : played.decisions].tolist())
+        deal, start = self._starts.get(row, (None, None))
+        start = start if start and deal == played.deals else State(self.rules)
+        return state_from_log(start, played.key, self.logs[row, : played.decisions].tolist())
 
     def snapshot(self) -> dict[str, Any]:
         """The logged games as their moves, which outlive any change to the records' layout."""
@@ -260,11 +302,12 @@ class Simulator:
         raw = {
             name: np.asarray(getattr(self, name)).tobytes() for name in ("setups", "game_states")
         }
-        return self.__dict__ | raw | {"engine": None, "layout": _layout_of(self.engine)}
+        engine = self.engine.observation, self.engine.trail
+        return self.__dict__ | raw | {"engine": engine, "layout": _layout_of(self.engine)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
-        self.engine = engine_of(self.rules)
+        self.engine = engine_of(self.rules, *state["engine"] or ())
         if self.__dict__.pop("layout", None) != _layout_of(self.engine):
             raise SevensError(PICKLED_ELSEWHERE)
         setup_type = np.asarray(self.engine.setups).dtype

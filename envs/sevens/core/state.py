@@ -1,11 +1,11 @@
 """One game, move by move, with chance as an explicit mover."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
 
-from sevens.core.engine import ONLY_ROW
+from sevens.core.engine import ONLY_ROW, Engine
 from sevens.core.game import Event
 from sevens.core.notation import MAX_MOVE_LENGTH
 from sevens.core.resampling import resample
@@ -79,13 +79,14 @@ class State:
         returns: list[float] = self._engine.returns(self._game_states)[0].tolist()
         return returns
 
-    def observe(self, seat: int) -> Floats:
+    def observe(self, seat: int, observation: str = "features") -> Floats:
         """The observation that an env would give a seat.
 
         Args:
             seat: Any seat, whether or not it is to move.
+            observation: `features`, `raw` or `history`.
         """
-        return self._observe(seat)[0]
+        return self._observe(seat, observation)[0]
 
     def action_mask(self, seat: int) -> Masks:
         """A 1 for each legal action.
@@ -180,9 +181,9 @@ class State:
         pairs = zip(moves.tolist(), weights[moves].tolist(), strict=True)
         return {move_text(self, move): weight for move, weight in pairs}
 
-    def _observe(self, seat: int) -> tuple[Floats, Masks]:
-        seats = np.array([self._seat(seat)])
-        observations, masks = self._engine.observe(self._game_states, ONLY_ROW, seats)
+    def _observe(self, seat: int, observation: str = "features") -> tuple[Floats, Masks]:
+        seats, engine = np.array([self._seat(seat)]), engine_of(self._rules, observation)
+        observations, masks = engine.observe(game_states_of(self, engine), ONLY_ROW, seats)
         return observations[0], masks[0]
 
     def _number(self, move: str) -> int:
@@ -226,9 +227,10 @@ def _replay(rules: Rules, moves: Iterable[str]) -> State:
 _replay.__module__ = "sevens.state"  # this name is version 1 of the pickle
 
 
-def state_from_log(rules: Rules, key: int, decisions: Iterable[int]) -> State:
+def state_from_log(start: State, key: int, decisions: Iterable[int]) -> State:
     """Rebuild a batch's game from its decisions; the key gives the cards again."""
-    state, engine = State(rules), engine_of(rules)
+    state, engine = start.copy(), start._engine
+    state._game_states["draws"] = draws_of(start)
     state._game_states["key"] = key
     for decision in (*decisions, None):
         while state.actor == CHANCE:
@@ -239,9 +241,27 @@ def state_from_log(rules: Rules, key: int, decisions: Iterable[int]) -> State:
     return state
 
 
-def game_states_of(state: State) -> Records[GameState]:
-    """A state's record, as a batch of one game. Internal; do not write to it."""
-    return state._game_states
+def game_states_of(state: State, engine: Engine | None = None) -> Records[GameState]:
+    """A state as a batch of one game, with the engine's trail. Internal; do not write to it."""
+    if engine is None or not engine.trail:
+        return state._game_states
+    states = engine.new_game_states(1)
+    for move in move_numbers(state):
+        engine.queries.try_move(engine.setups, states, move)
+    return states
+
+
+def draws_of(state: State) -> int:
+    return sum(actor == CHANCE for actor, _, _ in state._moves)
+
+
+def earlier_turns(state: State) -> Iterator[State]:
+    """The positions in which the seat that is now to move has moved before."""
+    earlier = State(state.rules)
+    for actor, _, move in state._moves:
+        if actor == state.actor:
+            yield earlier.copy()
+        earlier._make(move)
 
 
 def record_of(state: State) -> Any:

@@ -3,7 +3,16 @@
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from sevens.engine.jit import kernel
-from sevens.engine.records import NO_MOVE, Floats, GameRecord, Masks, ParamsRecord, PublicRecord
+from sevens.engine.records import (
+    NO_MOVE,
+    NOBODY,
+    Floats,
+    GameRecord,
+    GameState,
+    Masks,
+    ParamsRecord,
+    PublicRecord,
+)
 from sevens.engine.streams import below, uniform
 from sevens.errors import SevensError
 
@@ -21,6 +30,8 @@ class Kernels(Protocol):
     def action_of(self, params: Any, public: Any, move: int, /) -> int: ...
     def write_mask(self, params: Any, public: Any, own: Any, mask: Masks, /) -> None: ...
     def observe(self, params: Any, public: Any, own: Any, seat: int, out: Floats, /) -> None: ...
+    def seen_by(self, params: Any, public: Any, move: int, /) -> tuple[int, int]: ...
+    def shown_card(self, params: Any, game: Any, index: int, /) -> tuple[int, int]: ...
     def random_move(self, params: Any, public: Any, own: Any, bits: int, /) -> int: ...
     def threshold_move(self, params: Any, public: Any, own: Any, /) -> int: ...
     def heuristic_move(self, params: Any, public: Any, own: Any, /) -> int: ...
@@ -48,6 +59,11 @@ def draw_outcome(params: ParamsRecord, game: GameRecord, bits: int) -> int:
 @kernel
 def stream_id(public: PublicRecord, draws: int) -> int:
     return draws
+
+
+@kernel
+def shown_card(params: ParamsRecord, game: GameRecord, index: int) -> tuple[int, int]:
+    return NOBODY, NO_MOVE
 
 
 @kernel
@@ -85,3 +101,16 @@ def threshold_move(params: ParamsRecord, public: PublicRecord, own: Any) -> int:
 
 
 heuristic_move = threshold_move
+
+
+# In place of `trail.py`, for games that keep no trail.
+
+
+@kernel
+def make_move(params: ParamsRecord, state: GameState, move: int) -> None:
+    kernels.apply_move(params, state.game, move)
+
+
+@kernel
+def observe(params: ParamsRecord, state: GameState, seat: int, out: Floats) -> None:
+    kernels.observe(params, state.game.public, state.game.private[seat], seat, out)

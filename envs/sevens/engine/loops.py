@@ -42,6 +42,8 @@ from sevens.engine.threads import Share, claim
 from sevens.errors import SevensError
 
 if TYPE_CHECKING:
+    from sevens.engine import trail
+
     kernels = cast(Kernels, None)  # `specialise` gives the game's
     params_of = cast(Callable[[Any], ParamsRecord], None)  # a setup's, or else constants
 
@@ -108,7 +110,8 @@ def play_on(setup: AnySetup, state: GameState, log: Ints, move: int) -> None:
             if len(log) > 0:
                 log[state.decisions] = move
             state.decisions += 1
-        kernels.apply_move(params, state.game, move)
+            state.acted |= 1 << public.actor
+        trail.make_move(params, state, move)
         move = NO_MOVE
 
 
@@ -133,9 +136,10 @@ def seat_players(setup: AnySetup, state: GameState) -> None:
 def clear(setup: AnySetup, state: GameState) -> None:
     """Move a game on to its next episode, with no move made."""
     state.episode += 1
+    state.deals += 1
     state.key = branch(state.stream, state.episode)
     state.game = setup.start
-    state.draws = state.decisions = state.steps = 0
+    state.draws = state.decisions = state.steps = state.events = state.acted = 0
     state.cut_short = state.reported = False
     for seat in range(params_of(setup).seats):
         state.paid[seat] = 0
@@ -192,7 +196,7 @@ def observe(
     """Only the mask, if the observation has no length."""
     if len(observation) > 0:
         fill_with_zeros(observation, params.observation_size)
-        kernels.observe(params, state.game.public, state.game.private[seat], seat, observation)
+        trail.observe(params, state, seat, observation)
     write_mask(params, state, seat, mask)
 
 

@@ -21,7 +21,7 @@ from sevens.engine.records import (
 from sevens.engine.streams import uniform
 
 if TYPE_CHECKING:
-    from sevens.engine import loops
+    from sevens.engine import loops, trail
 
     kernels = cast(Kernels, None)  # `specialise` gives the game's
 
@@ -108,7 +108,9 @@ def try_move(setups: Setups, states: States, move: int) -> tuple[bool, int, int]
     params, state = setups[0].params, states[0]
     legal = move_weight(params, state, move) > 0
     if legal:
-        kernels.apply_move(params, state.game, move)
+        if state.game.public.actor != CHANCE:
+            state.acted |= 1 << state.game.public.actor
+        trail.make_move(params, state, move)
     return legal, int(state.game.public.actor), int(state.game.public.phase)
 
 

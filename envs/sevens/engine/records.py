@@ -27,6 +27,9 @@ RANDOM, THRESHOLD, HEURISTIC = range(3)
 NOT_COMPILED = -1
 
 MAX_PLAYERS = 256
+
+OBSERVATIONS = ("features", "raw", "history")
+FEATURES, RAW, HISTORY = range(3)
 # What a game waits for, other than a player in the roster. The caller's moves come through `step`.
 CALLER, FINISHED, LOG_FULL = -1, -2, -3
 
@@ -105,6 +108,9 @@ class ParamsRecord(Record):
     The engine fills in the fields below. In a subclass it also fills each field that is named as
     an option, with 0 for `None` and its place for a `Literal` word; and, if there is a record
     called `at`, each field of that with the start of the observation's field of the same name.
+
+    Attributes:
+        derived: The observation has its `only="features"` fields. If not, it has the `"raw"` ones.
     """
 
     seats: Int32
@@ -112,6 +118,10 @@ class ParamsRecord(Record):
     move_count: Int32
     outcome_count: Int32
     observation_size: Int32
+    derived: bool
+    observation: Int16
+    events_start: Int32  # where the engine's part of a raw observation starts
+    event_size: Int32
     reward_scale: float
 
 
@@ -120,16 +130,20 @@ class GameState(Record):
 
     stream: int  # from the seed and the game's index
     episode: int
+    deals: int  # unlike `episode`, it goes on through a new seed
     key: int  # from stream and episode: the root of this game's random numbers
     draws: Int32  # the moves of chance
     decisions: Int32
     steps: Int32  # the caller's decisions
+    events: Int32  # in the trail
     seat: Int16  # the learner's
+    acted: Int16  # a bit for each seat that has moved
     cut_short: bool  # by a step limit
     reported: bool  # the caller has been told that the game is over
     players: Annotated[Int16s, MAX_SEATS]  # for each seat, CALLER or an index into the roster
     paid: Annotated[Reals, MAX_SEATS]  # the part of each return already given as rewards
     game: GameRecord
+    trail: Annotated[Ints, 1]  # the last events, where an observation needs them: see trail.py
 
 
 Params = TypeVar("Params", default=Any)
@@ -148,7 +162,7 @@ class Setup(Record, typing.Generic[Params]):
     cumulative_weight: Annotated[Reals, MAX_PLAYERS]
 
 
-def _dtype_of(record: type[Record], **narrowed: type[Record]) -> np.dtype[Any]:
+def _dtype_of(record: type[Record], **narrowed: Any) -> np.dtype[Any]:
     """The NumPy type of a record, with some fields of other classes than it declares."""
     # np.record, unlike np.void, has fields as attributes when kernels run as plain Python.
     return np.dtype((np.record, _struct(record, narrowed)))
@@ -158,7 +172,7 @@ def _dtype_of(record: type[Record], **narrowed: type[Record]) -> np.dtype[Any]:
 dtype_of: Callable[..., np.dtype[Any]] = functools.cache(_dtype_of)
 
 
-def _struct(record: type[Record], narrowed: dict[str, type[Record]]) -> np.dtype[Any]:
+def _struct(record: type[Record], narrowed: dict[str, Any]) -> np.dtype[Any]:
     fields = []
     for name, hint in (typing.get_type_hints(record, include_extras=True) | narrowed).items():
         where = f"{record.__name__}.{name}"
@@ -193,7 +207,7 @@ def as_records(array: NDArray[Any]) -> Records:
     return typing.cast(Records, array)
 
 
-def new_records(record: type[Item], count: int = 1, **narrowed: type[Record]) -> Records[Item]:
+def new_records(record: type[Item], count: int = 1, **narrowed: Any) -> Records[Item]:
     """An array of records whose fields are all zero."""
     return as_records(np.zeros(count, dtype_of(record, **narrowed)))
 

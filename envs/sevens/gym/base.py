@@ -10,7 +10,10 @@ from gymnasium.utils import seeding
 
 from sevens.core.rules import Rules
 from sevens.core.simulator import Simulator
+from sevens.core.state import State
+from sevens.engine.records import Ints
 from sevens.errors import brief
+from sevens.gym.events import EventCounter
 from sevens.gym.render_modes import Renderer
 
 UNKNOWN_SEED = -1  # Gymnasium's word for it
@@ -52,6 +55,15 @@ class SimulatorEnv:
             warnings.warn(fixed_message(name), stacklevel=2)
 
     @property
+    def observation(self) -> str:
+        """Which of the observations it gives."""
+        return self._simulator.engine.observation
+
+    @observation.setter
+    def observation(self, name: str) -> None:
+        warnings.warn(fixed_message("observation"), stacklevel=2)
+
+    @property
     def render_mode(self) -> str | None:
         return self._renderer.mode
 
@@ -68,6 +80,7 @@ class LearnerEnv(SimulatorEnv):
     """A Gymnasium env or vector env, in which opponents fill all seats but the learner's."""
 
     _opponent: Any = None
+    _events: EventCounter | None
     _np_random: np.random.Generator | None
     _np_random_seed: Any
 
@@ -102,6 +115,19 @@ class LearnerEnv(SimulatorEnv):
     def np_random(self, generator: np.random.Generator) -> None:
         self._simulator.seed(np.random.default_rng(generator).integers(2**63))
         self._np_random, self._np_random_seed = generator, UNKNOWN_SEED
+
+    def _checked_starts(self, options: Any) -> list[State | None] | None:
+        given = options.get("state") if isinstance(options, Mapping) else None
+        return None if given is None else self._simulator.checked_starts(given)
+
+    def _start(self, rows: Ints, starts: list[State | None] | None = None) -> None:
+        """Deal these games, and play them up to the learner's first move."""
+        self._simulator.clear(rows)
+        if starts:
+            self._simulator.start_from(rows, starts)
+        if self._events:
+            self._events.restart(rows)
+        self._simulator.advance(rows)
 
     def _note_seed(self, seed: int) -> None:
         """Set `np_random` and `np_random_seed`, as Gymnasium's `reset` does."""

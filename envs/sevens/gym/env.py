@@ -12,8 +12,9 @@ from sevens.core.simulator import Simulator
 from sevens.core.state import State
 from sevens.engine.records import ILLEGAL, NO_MOVE, TERMINATED, TRUNCATED, WAITING, Floats, Masks
 from sevens.gym.base import LearnerEnv, warn_of_unknown_options
+from sevens.gym.events import EventCounter
 from sevens.gym.render_modes import METADATA, Renderer
-from sevens.validation import whole_number
+from sevens.validation import true_or_false, whole_number
 
 _NEW_EPISODE = 0  # the kernel ignores the action of a game whose end it has reported
 
@@ -30,6 +31,8 @@ class SevensEnv(LearnerEnv, gymnasium.Env[Any, Any]):
         max_moves: Decisions, of all seats, after which a game is truncated.
         render_mode: `ansi`, `rgb_array` or `human`.
         reveal: Render every card, and not only the learner's.
+        observation: `features`, `raw` or `history`.
+        events: Put what befell the learner in each step, such as a bust, in `info["events"]`.
         **options: Options of the game.
     """
 
@@ -45,16 +48,25 @@ class SevensEnv(LearnerEnv, gymnasium.Env[Any, Any]):
         max_moves: int | None = None,
         render_mode: str | None = None,
         reveal: bool = False,
+        observation: str = "features",
+        events: bool = False,
         **options: Any,
     ) -> None:
         self.rules = as_rules(game, options, SevensEnv)
         self._simulator = Simulator(
-            self.rules, 1, seat=seat, illegal=illegal, max_moves=max_moves, log_moves=True
+            self.rules,
+            1,
+            seat=seat,
+            illegal=illegal,
+            max_moves=max_moves,
+            log_moves=True,
+            observation=observation,
         )
         self.set_opponent(self.rules.baselines[-1] if opponent is None else opponent)
         self._note_seed(self._simulator.first_seed)
+        self._events = EventCounter(self._simulator) if true_or_false("events", events) else None
         self._renderer = Renderer(render_mode, reveal)
-        self.observation_space = self.rules.observation_space()
+        self.observation_space = self.rules.observation_space(observation)
         self.action_space = self.rules.action_space()
         self._mask: Masks = np.ones(len(self.rules.actions), np.int8)
         self._running = False
@@ -81,11 +93,16 @@ class SevensEnv(LearnerEnv, gymnasium.Env[Any, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
         simulator = self._simulator
-        warn_of_unknown_options(options)
+        warn_of_unknown_options(options, ["state"])
+        starts = self._checked_starts(options) if options else None
         if seed is not None:
             seed = whole_number("seed", seed, 0, 2**256)
             simulator.seed(seed)
             self._note_seed(seed)
+        if starts or self._events:
+            self._running = False  # until the opponents have moved without an error
+            self._start(simulator.rows, starts)
+            return self._advance(NO_MOVE)[::4]
         if self._running or not simulator.dealt:
             simulator.game_states["reported"] = True
         simulator.dealt = True
@@ -124,7 +141,9 @@ class SevensEnv(LearnerEnv, gymnasium.Env[Any, Any]):
             self._running = running  # only on a change, as `__setattr__` would slow every step
         if self._renderer.mode == "human":
             self.render()
-        info = {"action_mask": mask.copy(), "illegal_action": status & ILLEGAL != 0}
+        info: dict[str, Any] = {"action_mask": mask.copy(), "illegal_action": status & ILLEGAL != 0}
+        if self._events:
+            info["events"] = {name: int(n[0]) for name, n in self._events.since_last_step().items()}
         return observation, reward, status & TERMINATED != 0, status & TRUNCATED != 0, info
 
     def render(self) -> Any:

@@ -11,13 +11,16 @@ from numpy.typing import NDArray
 
 from sevens.core.players import checked_actions
 from sevens.core.rules import Rules, as_rules
-from sevens.core.simulator import Simulator, is_seed_list, seed_bits
+from sevens.core.seeds import is_seed_list, seed_bits
+from sevens.core.simulator import Simulator
 from sevens.core.state import State
 from sevens.engine.records import NO_MOVE, Flags, Floats, Ints, Masks
 from sevens.engine.threads import run_shared
 from sevens.errors import SevensError, brief
 from sevens.gym.base import UNKNOWN_SEED, LearnerEnv, warn_of_unknown_options
+from sevens.gym.events import EventCounter
 from sevens.gym.render_modes import METADATA, Renderer
+from sevens.validation import true_or_false
 
 _MODES = {mode.value.lower(): mode for mode in AutoresetMode}
 
@@ -50,6 +53,8 @@ class SevensVectorEnv(LearnerEnv, VectorEnv[Any, Any, Any]):
         threads: By default, one for each core.
         render_mode: `ansi`, `rgb_array` or `human`.
         reveal: Render every card, and not only the learner's.
+        observation: `features`, `raw` or `history`.
+        events: Put what befell the learner in each step, such as a bust, in `info["events"]`.
         **options: Options of the game.
     """
 
@@ -71,6 +76,8 @@ class SevensVectorEnv(LearnerEnv, VectorEnv[Any, Any, Any]):
         threads: int | None = None,
         render_mode: str | None = None,
         reveal: bool = False,
+        observation: str = "features",
+        events: bool = False,
         **options: Any,
     ) -> None:
         self.rules = as_rules(game, options, SevensVectorEnv)
@@ -83,14 +90,16 @@ class SevensVectorEnv(LearnerEnv, VectorEnv[Any, Any, Any]):
             max_steps=max_episode_steps,
             log_moves=log_moves,
             threads=threads,
+            observation=observation,
         )
         self.set_opponent(self.rules.baselines[-1] if opponent is None else opponent)
         self._note_seed(self._simulator.first_seed)
         self._mode = _read_mode(autoreset_mode)
+        self._events = EventCounter(self._simulator) if true_or_false("events", events) else None
         self._renderer = Renderer(render_mode, reveal)
         self.metadata = METADATA | {"autoreset_mode": self._mode}
         self.num_envs = self._simulator.size
-        self.single_observation_space = self.rules.observation_space()
+        self.single_observation_space = self.rules.observation_space(observation)
         self.single_action_space = self.rules.action_space()
         self.observation_space = _batch_box(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
@@ -125,10 +134,11 @@ class SevensVectorEnv(LearnerEnv, VectorEnv[Any, Any, Any]):
         options: dict[str, Any] | None = None,
     ) -> tuple[Floats, dict[str, Any]]:
         simulator = self._simulator
-        warn_of_unknown_options(options, ["reset_mask"])
+        warn_of_unknown_options(options, ["reset_mask", "state"])
+        starts = self._checked_starts(options)
         rows = self._rows_to_reset((options or {}).get("reset_mask"))
         self._seed(seed, rows)
-        self._deal(rows)
+        self._deal(rows, starts)
         observations, masks = simulator.observe(simulator.rows, self.seats)
         info = self._info(masks, np.zeros(self.num_envs, bool))
         if self._mode == AutoresetMode.SAME_STEP:
@@ -221,10 +231,9 @@ class SevensVectorEnv(LearnerEnv, VectorEnv[Any, Any, Any]):
         loops = simulator.engine.loops_for(simulator.size if acting and reporting else 0)
         run_shared(loops.step_rows, simulator.size, simulator.threads, *arguments)
 
-    def _deal(self, rows: Ints) -> None:
+    def _deal(self, rows: Ints, starts: list[State | None] | None = None) -> None:
         self._running = False
-        self._simulator.clear(rows)
-        self._simulator.advance(rows)
+        self._start(rows, starts)
         self._running = True
 
     def _seed(self, seed: Any, rows: Ints) -> None:
@@ -252,12 +261,17 @@ class SevensVectorEnv(LearnerEnv, VectorEnv[Any, Any, Any]):
         return np.flatnonzero(chosen)
 
     def _info(self, masks: Masks, illegal: Flags) -> dict[str, Any]:
-        return {
+        info: dict[str, Any] = {
             "action_mask": masks,
             "_action_mask": self._every_game.copy(),
             "illegal_action": illegal,
             "_illegal_action": self._every_game.copy(),
         }
+        if self._events:
+            events = self._events.since_last_step()
+            present = {f"_{name}": self._every_game.copy() for name in events}
+            info |= {"events": events | present, "_events": self._every_game.copy()}
+        return info
 
     def _final_info(
         self, rows: Ints, observations: Floats, masks: Masks, info: dict[str, Any]

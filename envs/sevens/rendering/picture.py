@@ -77,7 +77,7 @@ def _seat(canvas: Canvas, panel: Box, view: View, seat: int) -> None:
         canvas.text(badge.at(0.5, 0.5), typeset(label), 13, INK, bold=True, room=badge.width - 8)
         left = badge.right + 4 * squeeze
 
-    shares = [max(zone.places, len(zone.cards), 1) ** 0.6 for zone in area.zones]
+    shares = [max(zone.places, len(zone.cards), 3) ** 0.6 for zone in area.zones]
     top, height = box.y + 56, box.height - 56 + 6
     for zone, share in zip(area.zones, shares, strict=True):
         _zone(canvas, Box(box.x, top, box.width, height * share / sum(shares) - 6), zone)

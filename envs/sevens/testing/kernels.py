@@ -8,6 +8,7 @@ import numpy as np
 from sevens.core.engine import Engine
 from sevens.core.rules import Rules, engine_of
 from sevens.engine.records import CHANCE, NO_MOVE, OVER, Reals, copy_record
+from sevens.errors import SevensError
 from sevens.testing.failures import require
 
 MOVES_IN_ALL, MOST_GAMES, MOVES_A_GAME = 900, 100, 450
@@ -20,14 +21,23 @@ class Played(NamedTuple):
     position: Any  # the last
 
 
+def observations_of(rules: Rules) -> list[str]:
+    try:
+        engine_of(rules, "history")
+    except SevensError:
+        return ["features", "raw"]
+    return ["features", "raw", "history"]
+
+
 def play_in_python(rules: Rules, rng: np.random.Generator) -> list[Played]:
     games: list[Played] = []
     while len(games) < MOST_GAMES and sum(len(game.moves) for game in games) < MOVES_IN_ALL:
-        games.append(_play(engine_of(rules), rng, sum(len(game.moves) for game in games)))
+        games.append(_play(rules, rng, sum(len(game.moves) for game in games)))
     return games
 
 
-def _play(engine: Engine, rng: np.random.Generator, earlier_moves: int) -> Played:
+def _play(rules: Rules, rng: np.random.Generator, earlier_moves: int) -> Played:
+    engine, raw = engine_of(rules), engine_of(rules, "raw")
     kernels, params, game = engine.kernels, engine.params, copy_record(engine.setups[0].start)
     moves: list[str] = []
     streams: set[int] = set()
@@ -51,7 +61,8 @@ def _play(engine: Engine, rng: np.random.Generator, earlier_moves: int) -> Playe
         )
         moves.append(text)
         kernels.apply_move(params, game, move)
-        _check_observation(engine, game, int(rng.integers(engine.seats)), moves)
+        observer = raw if len(moves) % 3 == 0 else engine
+        _check_observation(observer, game, int(rng.integers(engine.seats)), moves)
     require(len(moves) > len(streams), "no seat had a move to make", moves)
     if actor == OVER:
         returns = [float(kernels.seat_return(params, game, seat)) for seat in range(engine.seats)]
@@ -110,7 +121,8 @@ def _check_decision(
 
 def _check_observation(engine: Engine, game: Any, seat: int, moves: list[str]) -> None:
     out, (low, high) = np.zeros(engine.layout.size, np.float32), engine.layout.bounds()
-    engine.kernels.observe(engine.params, game.public, game.private[seat], seat, out)
+    games_part = out[: engine.params.events_start or None]
+    engine.kernels.observe(engine.params, game.public, game.private[seat], seat, games_part)
     if not (inside := (low <= out) & (out <= high)).all():
         name = next(name for name, part in engine.layout.slices.items() if not inside[part].all())
         require(False, f"seat {seat}'s observation has the field {name} outside its bounds", moves)

@@ -8,10 +8,10 @@ import numpy as np
 
 from sevens.core.rules import Rules, engine_of
 from sevens.core.spectator import Scene, Spectator
-from sevens.core.state import State, move_numbers, record_of
+from sevens.core.state import State, game_states_of, move_numbers, record_of
 from sevens.rendering import draw
 from sevens.testing.failures import require
-from sevens.testing.kernels import Played
+from sevens.testing.kernels import Played, observations_of
 
 POSITIONS = 16
 
@@ -27,6 +27,7 @@ def check_states(rules: Rules, games: Sequence[Played], rng: np.random.Generator
             state.apply(move)
             if rng.random() < share:
                 _check_seat(state, int(rng.integers(rules.seats)), rng)
+        _check_history(state, rng)
         same = _equal(record_of(state), position)
         require(same, "compiled, the kernels give another position than in Python", moves)
     copy = pickle.loads(pickle.dumps(state))
@@ -58,10 +59,27 @@ def _check_seat(state: State, seat: int, rng: np.random.Generator) -> None:
     )
 
 
+def _check_history(state: State, rng: np.random.Generator) -> None:
+    """A position that only another seat cannot tell from this one is a near miss."""
+    if "history" not in observations_of(state.rules):
+        return
+    engine, moves = engine_of(state.rules, "history"), state.history()
+    fits = game_states_of(state, engine)[0].events <= int(engine.spec.most_events)
+    require(fits, "the game has more events than most_events", moves)
+    seat, other = rng.choice(state.rules.seats, 2, replace=False).tolist()
+    twin = state.resample(other, rng)
+    same = np.array_equal(state.observe(seat, "history"), twin.observe(seat, "history"))
+    agrees = same == (state.information_state(seat) == twin.information_state(seat))
+    require(agrees, f"seen_by and shown_card tell seat {seat} other things than event does", moves)
+
+
 def _shown(state: State, seat: int) -> dict[str, Any]:
     return {
         "information state": state.information_state(seat),
-        "observation": state.observe(seat).tolist(),
+        **{
+            f"{name} observation": state.observe(seat, name).tolist()
+            for name in observations_of(state.rules)
+        },
         "mask": state.action_mask(seat).tolist(),
         "view": state.view(seat),
         "return": state.returns()[seat],

@@ -4,10 +4,11 @@ from typing import Annotated
 
 from sevens.authoring import (
     CHANCE,
+    NO_MOVE,
+    NOBODY,
     OVER,
     Area,
     Card,
-    Event,
     Field,
     Floats,
     Game,
@@ -56,6 +57,7 @@ def spec(options: Settings) -> Spec:
             Field("turns", 1, "the moves so far / 3"),
         ],
         return_range=(-2, 2),
+        most_events=7,
     )
 
 
@@ -108,13 +110,15 @@ def observe(params: ParamsRecord, public: Public, own: Private, seat: int, out: 
     out[6] = public.turns / 3
 
 
-def event(params: ParamsRecord, before: Position, move: int, text: str, after: Position) -> Event:
-    if before.public.actor == CHANCE:
-        return Event("card ?", seat=int(before.public.dealt), private=text)
-    if after.public.actor == OVER and after.public.bets[0] == after.public.bets[1]:
-        shown = " against ".join(CARDS[own.card - 1] for own in after.private)
-        return Event(f"{text}, showing {shown}")
-    return Event(text)
+@kernel
+def seen_by(params: ParamsRecord, public: Public, move: int) -> tuple[int, int]:
+    return (public.dealt, NO_MOVE) if public.actor == CHANCE else (NOBODY, move)
+
+
+@kernel
+def shown_card(params: ParamsRecord, game: Position, index: int) -> tuple[int, int]:
+    showdown = game.public.actor == OVER and game.public.bets[0] == game.public.bets[1]
+    return (index, game.private[index].card - 1) if showdown and index < 2 else (NOBODY, NO_MOVE)
 
 
 def view(options: Settings, game: Position, viewer: Viewer) -> View:
@@ -136,7 +140,8 @@ GAME = Game(
     apply_move=apply_move,
     seat_return=seat_return,
     observe=observe,
-    event=event,
+    seen_by=seen_by,
+    shown_card=shown_card,
     view=view,
     return_unit="chips",
 )

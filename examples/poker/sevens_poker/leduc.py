@@ -4,10 +4,11 @@ from typing import Annotated
 
 from sevens.authoring import (
     CHANCE,
+    NO_MOVE,
+    NOBODY,
     OVER,
     Area,
     Card,
-    Event,
     Field,
     Floats,
     Game,
@@ -63,6 +64,7 @@ def spec(options: Settings) -> Spec:
             Field("raises", 2, "the raises in each round / 2"),
         ],
         return_range=(-most, most),
+        most_events=13,
     )
 
 
@@ -148,13 +150,15 @@ def observe(params: ParamsRecord, public: Public, own: Private, seat: int, out: 
         out[9 + each], out[11 + each] = public.turns[each] / 4, public.raises[each] / 2
 
 
-def event(params: ParamsRecord, before: Position, move: int, text: str, after: Position) -> Event:
-    if before.public.dealt < 2:
-        return Event("card ?", seat=int(before.public.dealt), private=text)
-    if after.public.actor == OVER and move != FOLD:
-        shown = " against ".join(CARDS[own.card - 1] for own in after.private)
-        return Event(f"{text}, showing {shown}")
-    return Event(text)
+@kernel
+def seen_by(params: ParamsRecord, public: Public, move: int) -> tuple[int, int]:
+    return (public.dealt, NO_MOVE) if public.dealt < 2 else (NOBODY, move)
+
+
+@kernel
+def shown_card(params: ParamsRecord, game: Position, index: int) -> tuple[int, int]:
+    showdown = game.public.actor == OVER and game.public.stakes[0] == game.public.stakes[1]
+    return (index, game.private[index].card - 1) if showdown and index < 2 else (NOBODY, NO_MOVE)
 
 
 def view(options: Settings, game: Position, viewer: Viewer) -> View:
@@ -187,7 +191,8 @@ GAME = Game(
     apply_move=apply_move,
     seat_return=seat_return,
     observe=observe,
-    event=event,
+    seen_by=seen_by,
+    shown_card=shown_card,
     view=view,
     return_unit="chips",
 )

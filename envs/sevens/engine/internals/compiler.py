@@ -84,6 +84,9 @@ class _Compiler(Compiler):
         gc.disable()  # a compiler makes many objects, and frees few
         try:
             return super().compile_extra(func)  # type: ignore[no-untyped-call]
+        except KeyError as error:  # all that Numba says of a field that a record lacks
+            where = f"{name}, at {func.__code__.co_filename}:{func.__code__.co_firstlineno}"
+            raise NumbaError(f"a record has no field {error}, in {where}") from error
         finally:
             func.__qualname__ = name
             if collecting:

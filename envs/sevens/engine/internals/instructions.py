@@ -17,6 +17,7 @@ from sevens.engine.records import Ints
 
 Function = TypeVar("Function")
 CACHE_LINE = 64
+MOST_PREFETCHED = 20 * CACHE_LINE
 CAN_GIVE_WAY = hasattr(os, "sched_yield")
 _WORD, _LONG = ir.IntType(32), ir.IntType(64)
 
@@ -75,7 +76,12 @@ def _prefetch(typing: Any, array: Any, row: Any) -> Any:
         start = builder.add(builder.ptrtoint(rows.data, _LONG), builder.mul(arguments[1], size))
         # The second-level cache is the faster target once a batch has outgrown all the caches.
         reading, level_two, as_data = _WORD(0), _WORD(2), _WORD(1)
-        lines = start, builder.add(start, size), _LONG(CACHE_LINE)
+        most = _LONG(MOST_PREFETCHED)
+        lines = (
+            start,
+            builder.add(start, builder.select(builder.icmp_signed("<", size, most), size, most)),
+            _LONG(CACHE_LINE),
+        )
         with cgutils.for_range_slice(builder, *lines) as (line, _):
             address = builder.inttoptr(line, cgutils.voidptr_t)
             call(builder, "llvm.prefetch.p0", ir.VoidType(), address, reading, level_two, as_data)
@@ -86,4 +92,4 @@ def _prefetch(typing: Any, array: Any, row: Any) -> Any:
 
 @compiled_as(_prefetch)
 def prefetch(array: Any, row: int) -> None:
-    """A hint to bring a row into the cache. It is safe past the end of the array too."""
+    """A hint to bring a row's start into the cache. It is safe past the end of the array too."""

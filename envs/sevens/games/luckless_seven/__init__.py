@@ -25,6 +25,7 @@ GAME = Game(
     apply_move=rules.apply_move,
     seat_return=rules.seat_return,
     observe=observe,
+    seen_by=events.seen_by,
     event=events.event,
     resample=events.resample,
     random_move=baselines.random_move,
@@ -33,6 +34,7 @@ GAME = Game(
     view=view,
     introduce=narration.introduce,
     narrate=narration.narrate,
+    explain=narration.explain,
     statistics=STATISTICS,
     return_unit="win +1, loss -1",
 )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sevens.authoring import NO_MOVE, Event
+from sevens.authoring import NO_MOVE, Event, kernel
 from sevens.games.luckless_seven.records import (
     DEALT,
     FIRST_PLAY,
@@ -15,6 +15,7 @@ from sevens.games.luckless_seven.records import (
     TURN,
     Params,
     Position,
+    Public,
 )
 
 
@@ -28,10 +29,15 @@ class Seen(NamedTuple):
         return self.text
 
 
+@kernel
+def seen_by(params: Params, public: Public, move: int) -> tuple[int, int]:
+    return int(public.turn), NO_MOVE if public.phase in (OFFER, PICK, HAND) else move
+
+
 def event(params: Params, before: Position, move: int, text: str, after: Position) -> Event:
     public = before.public
     seen = Seen(text, int(public.phase), int(public.turn), move)
-    if seen.phase not in (OFFER, PICK, HAND):
+    if seen_by(params, public, move)[1] != NO_MOVE:
         return Event(seen)
     return Event(seen._replace(text=f"{text.split()[0]} ?", move=NO_MOVE), seen.seat, seen)
 

@@ -59,12 +59,25 @@ def observation_fields(options: Options) -> list[Field]:
             "gap",
             HIGHEST_GAP - LOWEST_GAP + 1,
             f"one-hot `target` less own total, clipped to {LOWEST_GAP}..{HIGHEST_GAP}",
+            only="features",
         ),
-        Field("opponent_gap", HIGHEST_GAP + 1, f"the opponent's, clipped to 0..{HIGHEST_GAP}"),
-        Field("lead", 3, "once the opponent has stood, one-hot: behind, level, ahead"),
+        Field(
+            "opponent_gap",
+            HIGHEST_GAP + 1,
+            f"the opponent's, clipped to 0..{HIGHEST_GAP}",
+            only="features",
+        ),
+        Field(
+            "lead", 3, "once the opponent has stood, one-hot: behind, level, ahead", only="features"
+        ),
         Field("stood", 2, "this seat, the opponent has stood"),
         Field("table_cards", 2, "cards on each side / `table_size`"),
-        Field("table_nearly_full", 4, "each side is one card, two cards short of full"),
+        Field(
+            "table_nearly_full",
+            4,
+            "each side is one card, two cards short of full",
+            only="features",
+        ),
         Field("points", options.rounds_to_win, "own points, as that many ones"),
         Field("opponent_points", options.rounds_to_win, "the opponent's"),
         Field("rounds_left", options.max_rounds is not None, "rounds left / `max_rounds`"),
@@ -78,27 +91,39 @@ def observation_fields(options: Options) -> list[Field]:
             "for each value, lowest first and without 0: the hand can play it "
             "(while picking: the share of the side deck that can, times 4)",
             high=4,
+            only="features",
         ),
         Field(
             "best_play",
             (GOALS + 2) * side,
             f"a legal play makes {near}; ties, beats a total that the opponent has stood on",
+            only="features",
         ),
-        Field("deck", options.top_card, "copies of each main card that can come next / `copies`"),
+        Field(
+            "deck",
+            options.top_card,
+            "copies of each main card that can come next / `copies`",
+            only="features",
+        ),
         Field(
             "bust_odds",
             3,
             "the next main card busts this seat; does so beyond the hand's rescue; "
             "takes the opponent over `target`",
+            only="features",
         ),
         Field(
-            "draw_odds", GOALS + 1, f"the next main card makes {near}; beats the opponent's total"
+            "draw_odds",
+            GOALS + 1,
+            f"the next main card makes {near}; beats the opponent's total",
+            only="features",
         ),
         Field(
             "rescue_odds",
             3 * side,
             "the next main card and at most one side card can make the target; "
             "that or one under; beat the opponent's total",
+            only="features",
         ),
         Field("picks_left", picks, "picks to come / `side_deck_size`"),
         Field(
@@ -109,6 +134,14 @@ def observation_fields(options: Options) -> list[Field]:
             kinds * picks * (options.deck == "draft"),
             "copies on offer of each kind",
             high=most,
+        ),
+        Field(
+            "table",
+            2 * options.table_size,
+            "the value of each card on each side / 10, in order",
+            -1,
+            2,
+            "raw",
         ),
     ]
 
@@ -136,7 +169,14 @@ def observe(params: Params, public: Public, own: Private, seat: int, out: Floats
     write_table(params, public, seat, out)
     if params.hand_size > 0:
         write_hand(params, public, own, seat, out)
-    write_odds(params, public, own, seat, out)
+    if params.derived:
+        write_odds(params, public, own, seat, out)
+        return
+    for side in range(2):
+        for place in range(public.table_cards[seat ^ side]):
+            out[at.table + side * params.table_size + place] = (
+                public.table_values[seat ^ side, place] / 10
+            )
 
 
 @kernel
@@ -154,9 +194,9 @@ def write_picking(params: Params, public: Public, own: Private, seat: int, out: 
         out[at.side_deck + kind] = own.side_deck[kind] / 2
         if params.deck_mode == DRAFT:
             out[at.offers + kind] = own.offers[kind]
-        for action in range(params.first_play[kind], params.first_play[kind + 1]):
+        for action in range(params.first_play[kind], params.first_play[kind + params.derived]):
             out[value_place(params, int(params.action_value[action]))] += own.side_deck[kind]
-    for place in range(at.playable, at.playable + 2 * params.top_side_value):
+    for place in range(at.playable, at.playable + 2 * params.top_side_value * params.derived):
         out[place] = 4 * out[place] / params.side_deck_size
 
 
@@ -170,11 +210,13 @@ def write_table(params: Params, public: Public, seat: int, out: Floats) -> None:
         out[at.stood + side] = public.stood[whose]
         out[at.table_cards + side] = public.table_cards[whose] / params.table_size
         room = params.table_size - public.table_cards[whose]
-        store(out, at.table_nearly_full + 2 * side, counting(1, 2) == room)
-    gap, rival_gap = params.target - public.totals[seat], params.target - public.totals[rival]
-    out[at.gap + (min(max(gap, LOWEST_GAP), HIGHEST_GAP) - LOWEST_GAP)] = 1.0
-    out[at.opponent_gap + min(max(rival_gap, 0), HIGHEST_GAP)] = 1.0
-    out[at.lead + min(max(rival_gap - gap + 1, 0), 2)] = public.stood[rival]
+        if params.derived:
+            store(out, at.table_nearly_full + 2 * side, counting(1, 2) == room)
+    if params.derived:
+        gap, rival_gap = params.target - public.totals[seat], params.target - public.totals[rival]
+        out[at.gap + (min(max(gap, LOWEST_GAP), HIGHEST_GAP) - LOWEST_GAP)] = 1.0
+        out[at.opponent_gap + min(max(rival_gap, 0), HIGHEST_GAP)] = 1.0
+        out[at.lead + min(max(rival_gap - gap + 1, 0), 2)] = public.stood[rival]
     write_points(params, int(at.points), int(public.points[seat]), out)
     write_points(params, int(at.opponent_points), int(public.points[rival]), out)
     if params.max_rounds > 0:
@@ -199,6 +241,8 @@ def write_hand(params: Params, public: Public, own: Private, seat: int, out: Flo
         store(out, at.hand + first, load_from(own.hand, first, 8))
     for place in range(public.played_count[rival]):
         out[at.opponent_played + public.played[rival, place]] += 0.25
+    if not params.derived:
+        return
     for first in range(0, 2 * params.top_side_value, 8):
         store(out, at.playable + first, own.values >> load_from(params.playable_bits, first, 8) & 1)
 

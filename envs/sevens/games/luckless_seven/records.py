@@ -72,6 +72,7 @@ class Offsets(Record):
     picks_left: Offset
     side_deck: Offset
     offers: Offset
+    table: Offset
 
 
 class Params(ParamsRecord):

@@ -14,6 +14,11 @@ _PICK_ORDER = ("flip", "minus", "dual", "plus")
 
 def spec(options: Options) -> Spec:
     rounds = 2 * options.rounds_to_win  # without ties
+    making_hands = 2 * (
+        options.side_deck_size * (options.offer_size + 1) * options.has_picks + options.hand_size
+    )
+    limit = options.max_rounds
+    a_round = 4 * options.table_size  # a card and at most one more move for each place
     return Spec(
         seats=2,
         notation=Moves(options),
@@ -21,6 +26,8 @@ def spec(options: Options) -> Spec:
         return_range=(-1, 1),
         usual_decisions=2 * options.side_deck_size + 2 * options.table_size * rounds,
         action_outcomes=action_outcomes(options),
+        most_events=making_hands + limit * a_round if limit else "set max_rounds",
+        recent_events=2 * options.table_size + options.hand_size + options.offer_size + 7,
     )
 
 

@@ -4,7 +4,14 @@ from collections.abc import Sequence
 
 from sevens.authoring import Game, Notation, Spec, Statistic
 from sevens.games.sette_e_mezzo import events, players, rules, watching
-from sevens.games.sette_e_mezzo.records import RANK_NAMES, Italian, Params, Position, Spanish
+from sevens.games.sette_e_mezzo.records import (
+    MOST_CARDS,
+    RANK_NAMES,
+    Italian,
+    Params,
+    Position,
+    Spanish,
+)
 
 __all__ = ["ITALIAN", "SPANISH"]
 
@@ -38,6 +45,8 @@ def spec(options: Italian) -> Spec:
         return_range=(-most, most),
         reward_scale=options.max_bet,
         usual_decisions=3 * options.seats * options.hands,
+        most_events=options.hands * (3 * min(MOST_CARDS * options.seats, 40) + options.seats),
+        recent_events=12 * options.seats,
     )
 
 
@@ -63,11 +72,14 @@ ITALIAN = Game(
     observe=players.observe,
     threshold_move=players.threshold_move,
     heuristic_move=players.heuristic_move,
+    seen_by=events.seen_by,
+    shown_card=events.shown_card,
     event=events.event,
     resample=events.resample,
     view=watching.view,
     introduce=watching.introduce,
     narrate=watching.narrate,
+    explain=watching.explain,
     statistics=[
         Statistic("hand_win_rate", "hands won as player", "hands_won", "hands"),
         Statistic("double_rate", "hands paid double", "doubles", "hands"),

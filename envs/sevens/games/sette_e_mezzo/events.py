@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sevens.authoring import NO_MOVE, NOBODY, Event
+from sevens.authoring import NO_MOVE, NOBODY, Event, kernel
 from sevens.games.sette_e_mezzo.records import (
     BEST_TOTAL,
     DEAL,
@@ -18,6 +18,7 @@ from sevens.games.sette_e_mezzo.records import (
     UP_CARD,
     Params,
     Position,
+    Public,
 )
 from sevens.games.sette_e_mezzo.rules import best_total, halves_of
 
@@ -34,19 +35,31 @@ class Seen(NamedTuple):
         return self.text + "".join(f", seat {s} shows {RANK_NAMES[rank]}" for s, rank in self.shown)
 
 
+@kernel
+def seen_by(params: Params, public: Public, move: int) -> tuple[int, int]:
+    if public.phase not in (DEAL, DOWN_CARD):
+        return int(public.turn), move
+    banker = public.banker if public.next_banker == NOBODY else public.next_banker
+    return NOBODY if public.turn == banker else int(public.turn), NO_MOVE
+
+
+@kernel
+def shown_card(params: Params, game: Position, index: int) -> tuple[int, int]:
+    if index == game.public.shown_count:
+        return NOBODY, NO_MOVE
+    hand = game.public.hands[game.public.shown[index]]
+    return int(game.public.shown[index]), int(hand.cards[hand.count - 1])
+
+
 def event(params: Params, before: Position, move: int, text: str, after: Position) -> Event:
-    public = before.public
-    phase, seat, shown = int(public.phase), int(public.turn), []
-    for places in range(params.seats if phase != DEAL else 0):
-        owner = (seat + places) % params.seats
-        hand = after.public.hands[owner]
-        if hand.count > public.hands[owner].count + (phase == UP_CARD and owner == seat):
-            shown.append((owner, int(hand.cards[hand.count - 1])))
-    seen = Seen(text, phase, seat, move, tuple(shown), int(public.hands_played))
-    if phase not in (DEAL, DOWN_CARD):
-        return Event(seen)
-    to_banker = seat == after.public.banker
-    return Event(seen._replace(text="card ?", move=NO_MOVE), NOBODY if to_banker else seat, seen)
+    public, (seat, public_move) = before.public, seen_by(params, before.public, move)
+    shown = tuple(shown_card(params, after, index) for index in range(after.public.shown_count))
+    seen = Seen(text, int(public.phase), int(public.turn), move, shown, int(public.hands_played))
+    return (
+        Event(seen._replace(text="card ?", move=NO_MOVE), seat, seen)
+        if public_move == NO_MOVE
+        else Event(seen)
+    )
 
 
 def resample(

@@ -24,14 +24,20 @@ def observation_fields(options: Italian) -> list[Field]:
         Field("phase", 3, "this seat is to move, one-hot: bet, player's draw, banker's draw"),
         Field("banker", seats, "one-hot; lists of seats start at this one and go round"),
         Field("hidden_card", RANKS, "one-hot: own face-down card, from ½ to 7, then the matta"),
-        Field("total", BEST_TOTAL + 1, "one-hot: own total from ½ to 7½, or over"),
+        Field("total", BEST_TOTAL + 1, "one-hot: own total from ½ to 7½, or over", only="features"),
         Field("hand", 2, "own hand has the matta; is one card"),
         Field("face_up", RANKS * seats, "each seat's copies of each card / 2", high=6),
         Field("totals", seats, "each seat's face-up total / 7½", high=2),
         Field("bets", seats, "each seat's bet / `max_bet`, or 0 once it is bust"),
         Field("hands", 3 * seats, "each seat has a hidden card; drew it by `hit down`; is bust"),
-        Field("odds", RANKS, "the odds of each card on the next draw, times 2", high=2),
-        Field("draw_odds", 2, "the next card busts own total; makes 7½"),
+        Field(
+            "odds",
+            RANKS,
+            "the odds of each card on the next draw, times 2",
+            high=2,
+            only="features",
+        ),
+        Field("draw_odds", 2, "the next card busts own total; makes 7½", only="features"),
         Field("hands_left", 1, "hands left / `hands`"),
     ]
 
@@ -58,13 +64,15 @@ def observe(params: Params, public: Public, own: Private, seat: int, out: Floats
     if card:
         out[at.hidden_card + card - 1] = 1
     total = total_of(hand, card)
-    if total:
+    if total and params.derived:
         out[at.total + min(total - 1, BEST_TOTAL)] = 1
     halves, matta = (
         hand.halves + (halves_of(card - 1) if card else 0),
         hand.matta or card - 1 == MATTA,
     )
     out[at.hand], out[at.hand + 1] = matta, hand.count + (card > 0) == 1
+    if not params.derived:
+        return
     unseen = busts = bests = 0
     for rank in range(RANKS):
         copies = public.unseen[rank] - (rank == card - 1)

@@ -103,6 +103,8 @@ class Public(PublicRecord):
     chips: Annotated[Int32s, MAX_SEATS]
     unseen: Annotated[Int8s, RANKS]  # in the pack or face down
     hands: Annotated[Records[Hand], MAX_SEATS]
+    shown_count: Int16
+    shown: Annotated[Int8s, MAX_SEATS]  # the seats whose cards the last move turned up
 
 
 class Private(Record):

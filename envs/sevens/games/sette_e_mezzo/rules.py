@@ -130,6 +130,7 @@ def is_legal(params: Params, public: Public, own: Private, move: int) -> bool:
 @kernel
 def apply_move(params: Params, game: Position, move: int) -> None:
     public, seat = game.public, int(game.public.turn)
+    public.shown_count = 0
     turn_is_over = public.actor != CHANCE and move == params.stand
     if public.actor == CHANCE:
         turn_is_over = deal(params, game, seat, move)
@@ -187,6 +188,8 @@ def turn_up(game: Position, seat: int) -> None:
         card = game.bank_card if seat == game.public.banker else game.private[seat].card
         lay_face_up(game.public, hand, int(card) - 1)
         hand.hidden, game.private[seat].card = False, 0
+        game.public.shown[game.public.shown_count] = seat
+        game.public.shown_count += 1
 
 
 @kernel

@@ -79,6 +79,8 @@ def lay_face_up(public: Public, side: int, rank: int) -> None:
 def show(public: Public, hand: int, rank: int) -> None:
     """What the table learns when a face-down card leaves a hand."""
     public.down_count[hand] -= 1
+    public.shown[public.shown_count] = hand * RANKS + rank
+    public.shown_count += 1
     if public.held_over_count[hand] > 0:
         # Nobody is told which card of a hand predates the shuffle, so this count must not know it.
         matches = public.held_over[rank] > 0

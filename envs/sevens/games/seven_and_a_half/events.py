@@ -1,21 +1,21 @@
 """What each seat of Seven and a Half sees of a move."""
 
+import itertools
 from typing import NamedTuple
 
-from sevens.authoring import NO_MOVE, NOBODY, Event
+from sevens.authoring import NO_MOVE, NOBODY, Event, kernel
 from sevens.games.seven_and_a_half.options import RANK_NAMES
 from sevens.games.seven_and_a_half.records import (
-    DEAL,
     DEALER_CARD,
     DEALER_HAND,
     PLAYER_CARD,
+    RANKS,
     SWAP,
-    SWAP_BOTH,
-    SWAP_CARD,
     SWAP_HIGH,
     SWAP_LOW,
     Params,
     Position,
+    Public,
 )
 
 
@@ -44,33 +44,40 @@ def _names(cards: tuple[int, ...]) -> str:
     return " ".join(RANK_NAMES[rank] for rank in cards)
 
 
-def event(params: Params, before: Position, move: int, text: str, after: Position) -> Event:
-    public, later = before.public, after.public
-    phase = int(public.phase)
-    dealing = phase <= DEALER_CARD
-    hand = int(public.receiver if dealing else public.player)
-    face_down = phase in (DEAL, SWAP_CARD) or (phase == PLAYER_CARD and not params.hits_face_up)
-    swapping = phase == SWAP and SWAP_LOW <= move <= SWAP_BOTH
+@kernel
+def seen_by(params: Params, public: Public, move: int) -> tuple[int, int]:
+    """The table is not told which of two cards is swapped."""
+    if public.phase > DEALER_CARD:
+        return int(public.actor), SWAP_LOW if move == SWAP_HIGH else move
+    face_up = public.phase == DEALER_CARD or (public.phase == PLAYER_CARD and params.hits_face_up)
+    seat = NOBODY if public.receiver == DEALER_HAND else int(public.receiver)
+    return seat, move if face_up else NO_MOVE
 
-    shown = []
-    counts = zip(public.down_count.tolist(), later.down_count.tolist(), strict=True)
-    for owner, (held, kept) in enumerate(counts):
-        if held and not kept and not swapping:
-            cards = before.private[owner].cards[:held].tolist()
-            shown.append((owner, tuple(sorted(cards + [move] * (face_down and owner == hand)))))
+
+@kernel
+def shown_card(params: Params, game: Position, index: int) -> tuple[int, int]:
+    if index == game.public.shown_count:
+        return NOBODY, NO_MOVE
+    return divmod(int(game.public.shown[index]), RANKS)
+
+
+def event(params: Params, before: Position, move: int, text: str, after: Position) -> Event:
+    public, later, phase = before.public, after.public, int(before.public.phase)
+    dealing, (seat, public_move) = phase <= DEALER_CARD, seen_by(params, public, move)
+    cards = sorted(shown_card(params, after, index) for index in range(later.shown_count))
+    hands = itertools.groupby(cards, lambda card: card[0]) if phase != SWAP else ()
     seen = Seen(
         text,
         phase,
-        hand,
+        int(public.receiver if dealing else public.player),
         move,
-        face_down,
-        swapped=tuple(later.swapped[: later.swapped_count].tolist()) if swapping else (),
-        shown=tuple(shown),
+        face_down=public_move == NO_MOVE,
+        swapped=tuple(rank for _, rank in cards) if phase == SWAP else (),
+        shown=tuple((hand, tuple(rank for _, rank in its_cards)) for hand, its_cards in hands),
         new_pack=tuple(later.shuffled.tolist()) if dealing and public.pack_size == 1 else None,
     )
-    if face_down:
-        owner = NOBODY if hand == DEALER_HAND else hand
-        return Event(seen._replace(text="card ?", move=NO_MOVE), owner, seen)
-    if swapping and move in (SWAP_LOW, SWAP_HIGH):
-        return Event(seen._replace(text="swap one", move=NO_MOVE), hand, seen)
+    if seen.face_down or len(seen.swapped) == 1:
+        return Event(
+            seen._replace(text="card ?" if dealing else "swap one", move=NO_MOVE), seat, seen
+        )
     return Event(seen)

@@ -47,7 +47,11 @@ def observation_fields(options: Options) -> list[Field]:
         Field("chips", seats, "each seat's chips / `chips`", high=seats),
         Field("pot", 2, "pot / `chips`; the square root of that", high=seats),
         Field(
-            "stake", 3, "the largest legal bet / `chips`; / pot; it is the whole pot", high=seats
+            "stake",
+            3,
+            "the largest legal bet / `chips`; / pot; it is the whole pot",
+            high=seats,
+            only="features",
         ),
         Field(
             "bet",
@@ -57,7 +61,7 @@ def observation_fields(options: Options) -> list[Field]:
         ),
         Field("low_card", RANKS, "one-hot: own lowest face-down card, from ½ to 7"),
         Field("high_card", RANKS, "one-hot: own highest face-down card"),
-        Field("total", BEST_TOTAL + 1, "one-hot: own total from ½ to 7½, or over"),
+        Field("total", BEST_TOTAL + 1, "one-hot: own total from ½ to 7½, or over", only="features"),
         Field("swap", 4, "one-hot: the player has yet to choose, kept, swapped one, swapped both"),
         Field("swapped", RANKS, "copies of each value that the player swapped away", high=2),
         Field("player_cards", RANKS, "copies of each value among its face-up hits", high=MAX_CARDS),
@@ -73,21 +77,52 @@ def observation_fields(options: Options) -> list[Field]:
             1 + len(HORIZONS),
             "cards in the pack / a full pack; cards until the last pass ends, counting later "
             f"packs as full, / {', '.join(map(str, HORIZONS))}, each capped at 1",
+            only="features",
         ),
         Field("duels_left", options.max_duels is not None, "duels left / `max_duels`"),
-        Field("shuffled", RANKS, "the pack at the last shuffle, as a share of each value's copies"),
-        Field("seen", RANKS, "the discards since, the face-up cards and own cards, likewise"),
+        Field(
+            "shuffled",
+            RANKS,
+            "the pack at the last shuffle, as a share of each value's copies",
+            only="features",
+        ),
+        Field(
+            "seen",
+            RANKS,
+            "the discards since, the face-up cards and own cards, likewise",
+            only="features",
+        ),
         Field(
             "odds",
             RANKS,
             "the odds of each value on the next card, times 4; an estimate while cards from "
             "before a shuffle lie face down",
             high=4,
+            only="features",
         ),
-        Field("odds_up_to", RANKS, "the odds of each value or less"),
-        Field("draw_odds", 2, "the next card busts own total; takes it to 6 to 7½"),
-        Field("swap_odds", 4, "the same two after `swap low`, then after `swap high`"),
-        Field("dealer_odds", 2, "two unseen cards are over 7½; are not, and tie or beat own total"),
+        Field("odds_up_to", RANKS, "the odds of each value or less", only="features"),
+        Field(
+            "draw_odds", 2, "the next card busts own total; takes it to 6 to 7½", only="features"
+        ),
+        Field(
+            "swap_odds", 4, "the same two after `swap low`, then after `swap high`", only="features"
+        ),
+        Field(
+            "dealer_odds",
+            2,
+            "two unseen cards are over 7½; are not, and tie or beat own total",
+            only="features",
+        ),
+        Field(
+            "own_cards",
+            RANKS,
+            "copies of each value among its face-down cards",
+            0,
+            MAX_CARDS,
+            "raw",
+        ),
+        Field("dealer_cards", RANKS, "the same of the dealer's face-up cards", 0, MAX_CARDS, "raw"),
+        Field("pack_size", 1, "cards in the pack / a full pack", only="raw"),
     ]
 
 
@@ -101,6 +136,11 @@ def observe(params: Params, public: Public, own: Private, seat: int, out: Floats
     write_seats(params, public, seat, out)
     write_duel(params, public, own, total, out)
     write_passes(params, public, out)
+    if not params.derived:
+        store(out, params.at.own_cards, load(own.copies))
+        store(out, params.at.dealer_cards, load_from(public.up_copies[DEALER_SIDE], 0, RANKS))
+        out[params.at.pack_size] = public.pack_size / params.pack_size
+        return
     drawable = write_count(params, public, own, seat, out)
     write_odds(params, public, own, total, drawable, out)
 
@@ -123,9 +163,10 @@ def write_seats(params: Params, public: Public, seat: int, out: Floats) -> None:
     largest = largest_bet(public)
     out[at.pot] = public.pot * per_chip
     out[at.pot + 1] = math.sqrt(public.pot * per_chip)
-    out[at.stake] = largest * per_chip
-    out[at.stake + 1] = largest / max(int(public.pot), 1)
-    out[at.stake + 2] = playing & (largest == public.pot)
+    if params.derived:
+        out[at.stake] = largest * per_chip
+        out[at.stake + 1] = largest / max(int(public.pot), 1)
+        out[at.stake + 2] = playing & (largest == public.pot)
     if public.bet > 0:
         out[at.bet] = public.bet * per_chip
         out[at.bet + 1] = public.bet / largest
@@ -140,7 +181,7 @@ def write_duel(params: Params, public: Public, own: Private, total: int, out: Fl
     if own.count > 0:
         out[at.low_card + own.cards[0]] = 1.0
         out[at.high_card + own.cards[own.count - 1]] = 1.0
-    if total > 0:
+    if total > 0 and params.derived:
         out[at.total + min(total - 1, BEST_TOTAL)] = 1.0
     out[at.swap + 1 + public.swapped_count] = 1.0
     for place in range(len(public.swapped)):
@@ -159,12 +200,14 @@ def write_passes(params: Params, public: Public, out: Floats) -> None:
     out[at.passes] = min(public.passes_done / params.passes, 1.0)
     out[at.passes + 1] = later_passes <= 0
     out[at.passes + 2] = (later_passes == 0) & (public.pack_size <= WARNING_CARDS)
+    if params.max_duels > 0:
+        out[at.duels_left] = 1.0 - public.duels / params.max_duels
+    if not params.derived:
+        return
     out[at.cards_left] = public.pack_size / params.pack_size
     cards_left = max(later_passes * int(params.pack_size) + int(public.pack_size), 0)
     for place in range(len(HORIZONS)):
         out[at.cards_left + 1 + place] = min(cards_left, HORIZONS[place]) / HORIZONS[place]
-    if params.max_duels > 0:
-        out[at.duels_left] = 1.0 - public.duels / params.max_duels
 
 
 @kernel

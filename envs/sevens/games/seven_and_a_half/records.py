@@ -71,6 +71,9 @@ class Offsets(Record):
     draw_odds: Offset
     swap_odds: Offset
     dealer_odds: Offset
+    own_cards: Offset
+    dealer_cards: Offset
+    pack_size: Offset
 
 
 class Params(ParamsRecord):
@@ -116,6 +119,8 @@ class Public(PublicRecord):
     # Face-down cards dealt before the last shuffle, as far as the table can tell.
     held_over: Annotated[Int16s, RANKS]
     held_over_count: Annotated[Int8s, MAX_SEATS + 1]
+    shown_count: Int16
+    shown: Annotated[Int8s, 2 * MAX_CARDS]  # by the last move, each as hand * RANKS + rank
 
 
 class Private(Record):

@@ -57,6 +57,7 @@ def start_game(params: Params, game: Position) -> None:
 def apply_move(params: Params, game: Position, move: int) -> None:
     """Make a move that is known to be legal."""
     public = game.public
+    public.shown_count = 0
     dealer_closed = public.phase == DEALER_TURN and move == CLOSE
     if public.actor == CHANCE:
         deal_card(params, game, move)

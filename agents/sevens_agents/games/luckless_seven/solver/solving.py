@@ -51,7 +51,12 @@ def solve(rules: Rules[Options], progress: Progress) -> Solution:
     ]
     values = Chart(f"Perfect play, {count:,} positions a round", ("value of", "return"), rows)
     return Solution(
-        {"round_value": round_value, "match_value": match_value, "positions": count},
+        {
+            "value": match_value,
+            "round_value": round_value,
+            "match_value": match_value,
+            "positions": count,
+        },
         (values, standing_chart(round_rules)),
         PerfectAgent("perfect", rules, table),
     )
