@@ -33,7 +33,7 @@ def lay_out(game: str, spec: Spec, name: str) -> Observation:
             Field("overflow", 1, "more has happened since its last decision than fits below"),
             Field("events", 2 * spec.recent_events, "what it has seen since, as pairs of numbers"),
         ]
-        return Observation(Layout(fields), 2 * spec.recent_events)  # hidden moves take room too
+        return Observation(Layout(fields), spec.recent_events * 3 // 2)  # hidden moves take room
     if isinstance(spec.most_events, str):
         raise SevensError(
             f"{game} has no history observation, as its length has no bound: {spec.most_events}"

@@ -17,7 +17,7 @@ from sevens.engine.records import Ints
 
 Function = TypeVar("Function")
 CACHE_LINE = 64
-MOST_PREFETCHED = 20 * CACHE_LINE
+MOST_PREFETCHED = 40 * CACHE_LINE  # a game with a whole history is far longer
 CAN_GIVE_WAY = hasattr(os, "sched_yield")
 _WORD, _LONG = ir.IntType(32), ir.IntType(64)
 
