@@ -144,3 +144,4 @@ def test_nothing_unclear_is_guessed(name, typed, answer):
 def test_the_menu_is_short():
     assert menu(situation("bet").legal_moves()) == "bet 1 to 25"
     assert menu(situation("swap").legal_moves()) == "keep, swap low | high | both"
+    assert menu(["hit", "hit down", "stand"]) == "hit, hit down, stand"

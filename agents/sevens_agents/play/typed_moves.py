@@ -42,9 +42,10 @@ def _meanings(state: State, typed: str, legal: Sequence[str]) -> list[str]:
 def menu(legal: Sequence[str]) -> str:
     """The legal moves on one line, such as `keep, swap low | both` or `bet 1 to 15`."""
     groups = []
-    for verb, moves in itertools.groupby(legal, lambda move: move.split()[0]):
+    for verb, group in itertools.groupby(legal, lambda move: move.split()[0]):
+        moves = list(group)
         endings = [move.removeprefix(verb).strip() for move in moves]
         amounts = len(endings) > 1 and all(map(str.isdigit, endings))
         choices = f"{endings[0]} to {endings[-1]}" if amounts else " | ".join(endings)
-        groups.append(f"{verb} {choices}".strip())
+        groups.append(f"{verb} {choices}" if all(endings) else ", ".join(moves))
     return ", ".join(groups)
