@@ -136,3 +136,11 @@ def test_a_seed_takes_effect_at_a_partial_reset_too():
 
     assert torch.equal(second_game(1), second_game(1))
     assert not torch.equal(second_game(1), second_game(2))
+
+
+def test_it_starts_from_a_state_and_gives_raw_observations():
+    env = sevens.torchrl_env("sevens/LucklessSeven-v0", 3, hand_size=0, observation="raw")
+    state = sevens.new_game("luckless-seven", hand_size=0)
+    state.apply("card 9")
+    expected = state.observe(state.actor, "raw").tolist()
+    assert env.reset(state=state)["observation"].tolist() == [expected] * 3

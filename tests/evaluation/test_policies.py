@@ -84,6 +84,18 @@ def test_a_policy_that_joins_late_or_is_given_a_state_catches_up():
     assert counted(env.game_state(), {0, 1, 2, 3})
 
 
+def test_an_agent_that_gets_its_seat_back_catches_up_with_what_it_missed():
+    agents = [sevens_agents.load(Counting(), HALF) for _ in range(2)]
+    env = gymnasium.make("sevens/SevenAndAHalf-v0", opponent=agents[0], seat=3, passes=4).unwrapped
+    info, steps, over = env.reset(seed=1)[1], 0, False
+    while not over:
+        steps += 1
+        env.set_opponent(agents[steps // 3 % 2])
+        _, _, over, _, info = env.step(info["action_mask"].argmax())
+    assert steps > 12
+    assert counted(env.game_state(), {0, 1, 2})
+
+
 def test_it_plays_in_every_command_and_beside_agents_of_other_observations(
     cli, tmp_path, monkeypatch
 ):

@@ -190,8 +190,9 @@ class UserAgent(Agent):
         self.player.check_rules(rules)
 
     def select_moves(self, turns: DecisionBatch, rng: np.random.Generator) -> Ints:
+        before = self.player.invalid_replies  # a renamed copy shares the player
         moves = self.player.select_moves(turns, rng)
-        self.invalid_replies = self.player.invalid_replies
+        self.invalid_replies += self.player.invalid_replies - before
         return moves
 
     def move_probabilities(self, turns: DecisionBatch) -> Probabilities:

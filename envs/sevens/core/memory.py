@@ -41,5 +41,9 @@ class Memories:
         for array, stored in zip(memory, kept.arrays, strict=True):
             stored[places] = array
 
-    def forget(self, owner: object) -> None:
-        self._kept.pop(owner, None)
+    def forget(self, lost: Flags, deals: Ints) -> None:
+        """Drop the places that are lost, and any owner who then has none in these deals."""
+        for owner, kept in list(self._kept.items()):
+            kept.deals[lost] = -1
+            if not (kept.deals == deals).any():
+                del self._kept[owner]

@@ -131,9 +131,7 @@ class Simulator:
             )
         for player in players:
             self.admit(player)
-        for player in set(self.players) - set(players):
-            self.memories.forget(player)
-        self.players = players
+        before, self.players = self._seated(), players
         self.self_contained = all(player.baseline >= 0 for player in players)
         setup = self.setups[0]
         setup.roster_size = len(players)
@@ -141,6 +139,16 @@ class Simulator:
         setup.cumulative_weight[: len(players)] = np.cumsum(shares) / shares.sum()
         if self.dealt:
             self.engine.loops.reseat_rows(self.setups, self.game_states)
+            # A player who gets a seat back has missed the decisions made there since.
+            deals = np.repeat(self.game_states["deals"], self.rules.seats)
+            self.memories.forget(before != self._seated(), deals)
+
+    def _seated(self) -> Ints:
+        """The identity of the player in each game and seat."""
+        identities = np.array([*map(id, self.players), 0])  # the caller's seats have index -1
+        players = self.game_states["players"][:, : self.rules.seats]
+        seated: Ints = identities.take(players.ravel(), mode="wrap")
+        return seated
 
     def admit(self, player: Player) -> None:
         """Keep all that this player will need to be told."""
