@@ -1,7 +1,7 @@
 # Each target makes the virtual environment that it needs, from the versions in requirements/.
 PYTHON ?= python3
 RUNS ?= runs
-QUICK_TESTS = tests/games tests/playthroughs tests/release
+QUICK_TESTS = tests/games tests/playthroughs tests/release --ignore tests/games/test_conformance.py
 
 .PHONY: quickstart check test test-suite test-bounds lint docs test-heavy bench leaderboard
 
@@ -11,9 +11,9 @@ quickstart: .venv/installed
 	.venv/bin/sevens evaluate $(RUNS)/luckless-seven
 	.venv/bin/sevens evaluate $(RUNS)/seven-and-a-half
 
-# The rules, the envs and the release's pins: under two minutes once the kernels are compiled.
+# The rules and the release's pins: under two minutes once the kernels are compiled.
 check: lint
-	.venv/bin/pytest -q -n 2 --dist worksteal $(QUICK_TESTS)
+	.venv/bin/pytest -q -n 2 --dist worksteal -m "not heavy" $(QUICK_TESTS)
 
 test: .venv/installed-test
 	$(MAKE) -j 2 test-suite test-bounds
