@@ -1,6 +1,5 @@
 """A model that Stable-Baselines3 saved, playing as it did in training. Loading one unpickles it."""
 
-import contextlib
 import copy
 import inspect
 import warnings
@@ -14,11 +13,11 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
 from stable_baselines3.common.save_util import load_from_zip_file
 
-from sevens.core import OBSERVATIONS, Floats, Masks
+from sevens.core import Floats, Masks
 from sevens.core.decisions import DecisionBatch
 from sevens.core.memory import Memory
 from sevens.core.players import blamed_on
-from sevens.core.rules import Rules
+from sevens.core.rules import Rules, observations_of
 from sevens.errors import SevensError, brief
 from sevens_agents.policies.agent import ActionAgent, Agent, replace_masked
 from sevens_agents.policies.sb3_statistics import statistics_for
@@ -51,9 +50,10 @@ class ArchiveAgent(ActionAgent):
         """The shape of its inputs says which observation it takes, and in stacks of how many."""
         theirs = self._policy.observation_space
         model, actions = f"the model {brief(self.name)}", int(self._policy.action_space.n)
+        offered = {name: rules.observation_space(name) for name in observations_of(rules)}
         fitting = [
-            (theirs.low.size // ours.low.size, place, ours)
-            for place, ours in enumerate(_spaces_of(rules))
+            (theirs.low.size // ours.low.size, name, ours)
+            for name, ours in offered.items()
             if theirs.low.size % ours.low.size == 0 and theirs.shape[1:] in ((), ours.shape)
         ]
         if not fitting or actions != len(rules.actions):
@@ -62,8 +62,8 @@ class ArchiveAgent(ActionAgent):
                 f"{rules!r} has {rules.observation_space().shape} and {len(rules.actions)}: "
                 "give the game and options that it was trained on"
             )
-        self._frames, place, ours = min(fitting, key=lambda fit: fit[:2])
-        self.observation, self.has_memory = OBSERVATIONS[place], self._recurrent or self._frames > 1
+        self._frames, self.observation, ours = min(fitting, key=lambda fit: fit[0])
+        self.has_memory = self._recurrent or self._frames > 1
         if not theirs.is_bounded():
             raise SevensError(
                 f"{model} was trained under a wrapper that changes observations, such as "
@@ -140,14 +140,6 @@ class ArchiveAgent(ActionAgent):
                 actions, _ = policy.predict(inputs, deterministic=True)
         chosen = np.arange(masks.shape[1]) == actions[:, None]
         return replace_masked(chosen.astype(np.float32), masks), states
-
-
-def _spaces_of(rules: Rules) -> list[Any]:
-    found = []
-    with contextlib.suppress(SevensError):  # these rules may have no history
-        for name in OBSERVATIONS:
-            found.append(rules.observation_space(name))
-    return found
 
 
 def _build_policy(data: dict[str, Any], weights: Any) -> Any:

@@ -16,7 +16,7 @@ from open_spiel.python.policy import Policy
 
 from sevens.core.decisions import DecisionBatch
 from sevens.core.registry import GAMES
-from sevens.core.rules import Rules, engine_of
+from sevens.core.rules import Rules, engine_of, observations_of
 from sevens.core.state import State, is_possible, move_number, move_text
 from sevens.engine.records import CHANCE, MAX_SEATS, NO_MOVE, OVER
 from sevens.errors import SevensError, brief
@@ -222,7 +222,7 @@ class _Observer:
         self._perfect_recall = perfect_recall
         self._observation = "history" if perfect_recall else "features"
         self.tensor = None
-        if not perfect_recall or _has_history(rules):
+        if not perfect_recall or "history" in observations_of(rules):
             self.tensor = np.zeros(engine_of(rules, self._observation).layout.size, np.float32)
         self.dict = (
             {}
@@ -266,12 +266,6 @@ def _option(name: str, value: Any) -> Any:
         ) from None
 
 
-def _has_history(rules: Rules) -> bool:
-    with contextlib.suppress(SevensError):
-        return bool(engine_of(rules, "history"))
-    return False
-
-
 def _game_type(rules: Rules) -> Any:
     name, kinds = rules.name, pyspiel.GameType
     has_seats = "seats" in rules.to_dict()
@@ -286,7 +280,7 @@ def _game_type(rules: Rules) -> Any:
         min_num_players=2 if has_seats else rules.seats,
         max_num_players=MAX_SEATS if has_seats else rules.seats,
         provides_information_state_string=True,
-        provides_information_state_tensor=_has_history(rules),
+        provides_information_state_tensor="history" in observations_of(rules),
         provides_observation_string=True,
         provides_observation_tensor=True,
         parameter_specification=_parameters(Rules(name)) | {"ladder": False},

@@ -164,3 +164,12 @@ def engine_of(rules: Rules, observation: str = "features", trail: int = 0) -> En
     if (observation, trail) == ("features", 0):
         return engine
     return _engine(engine.name, engine.game, engine.options, observation_name(observation), trail)
+
+
+def observations_of(rules: Rules) -> list[str]:
+    """Those that these rules offer: `history` needs a bound on their length."""
+    try:
+        engine_of(rules, "history")
+    except SevensError:
+        return ["features", "raw"]
+    return ["features", "raw", "history"]

@@ -8,7 +8,6 @@ import numpy as np
 from sevens.core.engine import Engine
 from sevens.core.rules import Rules, engine_of
 from sevens.engine.records import CHANCE, NO_MOVE, OVER, Reals, copy_record
-from sevens.errors import SevensError
 from sevens.testing.failures import require
 
 MOVES_IN_ALL, MOST_GAMES, MOVES_A_GAME = 900, 100, 450
@@ -19,14 +18,6 @@ DRAWS, SAMPLED_EVERY = 300, 97
 class Played(NamedTuple):
     moves: list[str]
     position: Any  # the last
-
-
-def observations_of(rules: Rules) -> list[str]:
-    try:
-        engine_of(rules, "history")
-    except SevensError:
-        return ["features", "raw"]
-    return ["features", "raw", "history"]
 
 
 def play_in_python(rules: Rules, rng: np.random.Generator) -> list[Played]:

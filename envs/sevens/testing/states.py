@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from sevens.core.rules import Rules, engine_of
+from sevens.core.rules import Rules, engine_of, observations_of
 from sevens.core.spectator import Scene, Spectator
 from sevens.core.state import State, game_states_of, move_numbers, record_of
 from sevens.rendering import draw
 from sevens.testing.failures import require
-from sevens.testing.kernels import Played, observations_of
+from sevens.testing.kernels import Played
 
 POSITIONS = 16
 
