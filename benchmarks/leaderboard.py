@@ -1,4 +1,4 @@
-"""Rewrite the tables of docs/leaderboard.md, or print a row for your own agent.
+"""Rewrite the tables of docs/leaderboard.md and docs/exploitability.md, or print an agent's row.
 
 Each finished row is kept under --work, so a stopped run goes on. Remove that folder to start again.
 """
@@ -7,7 +7,6 @@ import argparse
 import json
 import multiprocessing
 import os
-import re
 import sys
 from pathlib import Path
 
@@ -18,71 +17,93 @@ import numpy as np
 
 import sevens
 import sevens_agents
+from pages import ROOT, markdown_table, rewrite_blocks
+from sevens.core.registry import id_name
 from sevens.games import BUILT_IN
-from sevens_agents.exploitability.exploit import trained_exploitability
+from sevens_agents.loading import CHAMPIONS, champions_for
 from sevens_agents.storage.files import write_json
 from sevens_agents.training.config import load_config
 from sevens_agents.training.trainer import train
 
-ROOT = Path(__file__).resolve().parent.parent
-PAGE = ROOT / "docs" / "leaderboard.md"
-SEED, GAMES_PLAYED, EXPLOIT_STEPS = 2026, 50_000, 1_000_000
+SEED, GAMES_PLAYED, EXPLOIT_STEPS = 2026, 20_000, 1_000_000
 YARDSTICKS = ("random", "threshold", "heuristic", "expert")
-AGENTS = ("champion", "expert", "quickstart", "heuristic", "threshold", "random")
-IDS = {
-    env_id: ("-".join([game, *options.values()]), sevens.Rules(game, **options))
-    for game, ids in BUILT_IN.items()
-    for env_id, options in ids.items()
-}
+AGENTS = ("champion-v2", "champion", "expert", "quickstart", "heuristic", "threshold", "random")
+IDS = {env_id: sevens.Rules(env_id) for ids in BUILT_IN.values() for env_id in ids}
+
+
+def agents_of(env_id: str) -> list[str]:
+    shipped = [champion.name for champion in champions_for(IDS[env_id])]
+    return [name for name in AGENTS if name in shipped or name not in CHAMPIONS]
 
 
 def measure(source: str, env_id: str) -> dict:
-    rules = IDS[env_id][1]
+    rules = IDS[env_id]
     agent = sevens_agents.load(source, rules)
     against = [name for name in YARDSTICKS if name != source]
     results = sevens_agents.evaluate(agent, rules, against=against, games=GAMES_PLAYED, seed=SEED)
-    found = trained_exploitability(
-        agent, rules, EXPLOIT_STEPS, GAMES_PLAYED, SEED, lambda share: None, threads=1
+    found = sevens_agents.exploit(
+        agent, rules, steps=EXPLOIT_STEPS, games=GAMES_PLAYED, seed=SEED, threads=1
     )
+    bounds = [[found.exploitability, found.low, found.high, found.responder]]
+    if rules.seats == 2 and not found.exact:  # what it loses, its opponent wins as a responder
+        bounds += [[-each.mean, -each.high, -each.low, each.opponent] for each in results]
+    *exploitability, responder = max(bounds, key=lambda bound: bound[0])
     return {
         **{result.opponent: [result.mean, result.low, result.high] for result in results},
-        "exploitability": [found.exploitability, found.low, found.high],
+        "exploitability": exploitability,
+        "responder": responder,
         "steps": getattr(agent, "training", {}).get("steps"),
     }
 
 
-def kept(work: Path, name: str, env_id: str) -> dict:
-    preset = IDS[env_id][0]
-    path, source = work / f"{preset}-{name}.json", name
+def default_bound(source: str, env_id: str) -> dict:
+    found = sevens_agents.exploit(source, IDS[env_id], trained=True, threads=1)
+    return {"bound": [found.exploitability, found.low, found.high], "responder": found.responder}
+
+
+def kept(work: Path, name: str, env_id: str, measured=measure) -> dict:
+    preset = id_name(env_id)
+    path, source = work / f"{preset}-{name}-{measured.__name__}.json", name
     if not path.exists():
         if name == "quickstart":
             run = work / preset
             train(load_config(preset, ["threads=1"]), run, resume=True)
             source = str(run)
-        write_json(path, measure(source, env_id))
-        print(f"measured {name} on {env_id}", file=sys.stderr)
+        write_json(path, measured(source, env_id))
+        print(f"{measured.__name__}: {name} on {env_id}", file=sys.stderr)
     return json.loads(path.read_text())
 
 
 def figure(values: list[float] | None, env_id: str) -> str:
     if values is None:
         return "-"
-    (mean, low, high), digits = values, 3 if "Luckless" in env_id else 1 if "Half" in env_id else 2
+    mean, low, high = values
+    digits = {
+        "sevens/SevenAndAHalf-v0": 1,
+        "sevens/SetteEMezzo-v0": 2,
+        "sevens/SieteYMedia-v0": 2,
+    }.get(env_id, 3)
     return f"{mean:+.{digits}f} ± {(high - low) / 2:.{digits}f}"
 
 
-def line(cells: list[str]) -> str:
-    return f"| {' | '.join(cells)} |\n"
-
-
-def row(name: str, figures: dict, env_id: str) -> str:
-    scores = [figure(figures.get(column), env_id) for column in (*YARDSTICKS, "exploitability")]
+def row(name: str, figures: dict, env_id: str) -> list[str]:
+    scores = [figure(figures.get(column), env_id) for column in YARDSTICKS]
+    found = [figure(figures["exploitability"], env_id), figures["responder"]]
+    if figures["responder"] is None:
+        found = [f"{figures['exploitability'][0]:.4f}", "exact"]
     cost = f"{figures['steps'] / 1e6:.0f} M steps" if figures["steps"] else "none"
-    return line([f"`{name}`", *scores, cost])
+    return [f"`{name}`", *scores, *found, cost]
 
 
-def header(cells: list[str]) -> str:
-    return line(cells) + line(["---"] * len(cells))
+def tightness(work: Path, pairs: list[tuple[str, str]]) -> str:
+    rows = []
+    for name, env_id in pairs:
+        exact = kept(work, name, env_id)["exploitability"][0]
+        bound = kept(work, name, env_id, default_bound)
+        mean, _, high = bound["bound"]
+        figures = f"{exact:.4f}", f"{mean:.4f} ± {high - mean:.4f}", f"{mean / exact:.0%}"
+        rows.append([f"`{id_name(env_id)}`", f"`{name}`", *figures, bound["responder"]])
+    return markdown_table(["id", "agent", "exact", "bound", "found", "responder"], rows)
 
 
 def held_out() -> str:
@@ -92,18 +113,20 @@ def held_out() -> str:
 
     modules = {"luckless-seven": luckless_seven, "seven-and-a-half": seven_and_a_half}
     modules |= dict.fromkeys(["sette-e-mezzo", "siete-y-media"], sette_e_mezzo)
-    text = header(["id", "the champion against each script"])
-    for env_id, (_, rules) in IDS.items():
+    rows = []
+    for env_id in (
+        env_id for env_id in IDS if IDS[env_id].to_dict(defaults=False).keys() <= {"deck"}
+    ):
+        rules = IDS[env_id]
         scripts = modules[rules.name].scripts(rules)
-        results = sevens_agents.evaluate(
-            "champion", rules, against=list(scripts.values()), seed=SEED
-        )
-        cells = (
-            f"{name.lower()} {figure([r.mean, r.low, r.high], env_id)}"
-            for name, r in zip(scripts, results, strict=True)
-        )
-        text += line([f"`{env_id}`", ", ".join(cells)])
-    return text
+        for champion in champions_for(rules):
+            results = sevens_agents.evaluate(champion, against=list(scripts.values()), seed=SEED)
+            cells = (
+                f"{name.lower()} {figure([r.mean, r.low, r.high], env_id)}"
+                for name, r in zip(scripts, results, strict=True)
+            )
+            rows.append([f"`{env_id}`", f"`{champion.name}`", ", ".join(cells)])
+    return markdown_table(["id", "agent", "against each script"], rows)
 
 
 def card_ranking(drafts: int = 20_000) -> str:
@@ -121,24 +144,23 @@ def card_ranking(drafts: int = 20_000) -> str:
         for place, card in enumerate(sorted(rates, key=rates.get, reverse=True), 1)
     ]
     third = -(-len(cells) // 3)
-    return header(["best", "middling", "worst"]) + "".join(
-        line(cells[i::third]) for i in range(third)
-    )
+    return markdown_table(["best", "middling", "worst"], [cells[i::third] for i in range(third)])
 
 
-def rewrite_page(work: Path, jobs: int) -> None:
-    tasks = [(work, name, env_id) for name in reversed(AGENTS) for env_id in IDS]
+def rewrite_pages(work: Path, jobs: int) -> None:
+    pairs = [(name, env_id) for env_id in IDS for name in agents_of(env_id)]
     with multiprocessing.get_context("spawn").Pool(jobs) as pool:
-        pool.starmap(kept, tasks, chunksize=1)
-    columns = ["agent", *(f"against `{name}`" for name in YARDSTICKS), "exploitability", "training"]
+        rows = pool.starmap(kept, [(work, *pair) for pair in pairs], chunksize=1)
+        exact = [pair for pair, each in zip(pairs, rows, strict=True) if not each["responder"]]
+        pool.starmap(kept, [(work, *pair, default_bound) for pair in exact], chunksize=1)
+    columns = [f"against `{name}`" for name in YARDSTICKS]
+    columns = ["agent", *columns, "exploitability", "responder", "training"]
     blocks = {"held-out": held_out(), "cards": card_ranking()}
     for env_id in IDS:
-        rows = (row(name, kept(work, name, env_id), env_id) for name in AGENTS)
-        blocks[env_id] = header(columns) + "".join(rows)
-    block = re.compile(r"(<!-- generated: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
-    PAGE.write_text(
-        block.sub(lambda found: found[1] + blocks[found[2]] + found[3], PAGE.read_text())
-    )
+        rows = [row(name, kept(work, name, env_id), env_id) for name in agents_of(env_id)]
+        blocks[env_id] = markdown_table(columns, rows)
+    rewrite_blocks("leaderboard", blocks)
+    rewrite_blocks("exploitability", {"tightness": tightness(work, exact)})
 
 
 if __name__ == "__main__":
@@ -150,10 +172,9 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     try:
         if arguments.agent:
-            print(
-                row(arguments.agent, measure(arguments.agent, arguments.id), arguments.id), end=""
-            )
+            cells = row(arguments.agent, measure(arguments.agent, arguments.id), arguments.id)
+            print(f"| {' | '.join(cells)} |")
         else:
-            rewrite_page(arguments.work, arguments.jobs)
+            rewrite_pages(arguments.work, arguments.jobs)
     except sevens.SevensError as error:
         sys.exit(f"error: {error}")

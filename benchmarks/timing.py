@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from pages import markdown_table
+
 RUNS = 5
 
 
@@ -58,6 +60,4 @@ def ratio(ours: list[float], theirs: list[float]) -> Spread:
 
 
 def print_table(header: list[str], rows: list[list[str]]) -> None:
-    for row in (header, ["---"] * len(header), *rows):
-        print(f"| {' | '.join(row)} |")
-    print(flush=True)
+    print(markdown_table(header, rows), flush=True)

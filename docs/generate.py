@@ -18,6 +18,7 @@ import numpy as np
 import yaml
 
 import sevens
+from sevens.core.registry import id_name
 from sevens.core.rules import engine_of
 from sevens.games import BUILT_IN, GAMES
 from sevens_agents.training.config import Config
@@ -55,9 +56,7 @@ def rules_by_id(game: str) -> dict[str, sevens.Rules]:
 
 def id_labels(game: str) -> list[str]:
     """Column headings for what differs between a game's ids."""
-    if len(GAMES[game]) == 1:
-        return [""]
-    return ["".join(f", {value}" for value in options.values()) for options in GAMES[game].values()]
+    return [id_name(env_id).removeprefix(game).replace("-", ", ") for env_id in GAMES[game]]
 
 
 def ids_table(game: str) -> str:
@@ -111,7 +110,7 @@ def observation_table(game: str) -> str:
 def history_table(game: str) -> str:
     rows = []
     for env_id, rules in rules_by_id(game).items():
-        bound = {"max_rounds": 10} if "max_rounds" in rules.to_dict() else {}
+        bound = {"max_rounds": 10} if rules.to_dict().get("max_rounds", 0) is None else {}
         seat, events = engine_of(rules.replace(**bound), "history").layout.fields
         label = "".join([f"`{env_id}`", *(f" with `{k}={v}`" for k, v in bound.items())])
         whole = span(seat.size, seat.size + events.size)

@@ -20,10 +20,14 @@ from sevens_agents.policies.agent_files import StoredAgent, read_agent
 from sevens_agents.policies.network import NetworkAgent
 from sevens_agents.policies.onnx_agent import OnnxAgent
 from sevens_agents.policies.policy import PolicyAgent
+from sevens_agents.policies.recurrent import RecurrentAgent
+from sevens_agents.policies.table import TableAgent
 from sevens_agents.storage.run_files import BEST_AGENT, read_manifest
 
-BUILT_IN = (*BASELINES, "expert", "champion")
-_CLASSES = [kit.solver.agent_class for kit in TOOLKITS.values() if kit.solver] + [NetworkAgent]
+CHAMPIONS = {"champion": ".", "champion-v2": "v2"}  # each one's folder, within a toolkit's
+BUILT_IN = (*BASELINES, "expert", *CHAMPIONS)
+_CLASSES = [kit.solver.agent_class for kit in TOOLKITS.values() if kit.solver]
+_CLASSES += [NetworkAgent, RecurrentAgent, TableAgent]
 
 _CODE = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 
@@ -41,7 +45,7 @@ def load(
         source: A built-in name, a run folder, an agent or `.onnx` file, `"module:attr"`, a
             `Policy`, a `TextPolicy`, a policy of OpenSpiel's, a function
             `(observations, masks, rng) -> actions` or an object with `choose(state, rng)`.
-        rules: Check that it can play these. `expert` and `champion` need them.
+        rules: Check that it can play these. `expert` and the champions need them.
         trust: Allow an SB3 `.zip`, which can run code as it loads.
         vecnormalize: The statistics that it was trained under, if they do not lie beside it.
     """
@@ -151,23 +155,38 @@ def _built_in(name: str, rules: Rules | None) -> Agent:
     toolkit = toolkit_of(rules.name)
     if name == "expert" and toolkit.expert:
         return toolkit.expert(rules)
-    if name == "champion" and toolkit.champions:
-        return _champion(toolkit.champions, rules)
+    if name in CHAMPIONS and (champion := _champion(name, rules)):
+        return champion
     raise SevensError(
         f"{rules.name} has no {name}. Choose from: {', '.join(built_in_agents(rules.name))}; "
         f"or train an agent with `sevens train {rules.name} --out DIR`."
     )
 
 
-def _champion(folder: Path, rules: Rules) -> Agent:
-    """The shipped champion that was trained on the nearest rules."""
-    paths = sorted(folder.glob(f"{rules.name}*.safetensors"))
-    champions = [read_agent(path, "champion", _CLASSES) for path in paths]
-    return min(champions, key=lambda champion: _distance(champion.rules, rules))
+def champions_for(rules: Rules) -> list[Agent]:
+    """The shipped champions that can play these rules."""
+    found = (_champion(name, rules) for name in CHAMPIONS)
+    return [champion for champion in found if champion and _fits(champion, rules)]
 
 
-def _distance(first: Rules, second: Rules) -> tuple[bool, int]:
-    return first.actions != second.actions, len(differing_options(first, second))
+def _champion(name: str, rules: Rules) -> StoredAgent | None:
+    """Of that name's agents for the game, the one that was made for the nearest rules."""
+    folder = toolkit_of(rules.name).champions
+    paths = sorted((folder / CHAMPIONS[name]).glob(f"{rules.name}*.safetensors")) if folder else []
+
+    def distance(champion: StoredAgent) -> tuple[bool, bool, int]:
+        differences = differing_options(champion.rules, rules)
+        return not _fits(champion, rules), champion.rules.actions != rules.actions, len(differences)
+
+    return min((read_agent(path, name, _CLASSES) for path in paths), key=distance, default=None)
+
+
+def _fits(agent: Agent, rules: Rules) -> bool:
+    try:
+        agent.check_rules(rules)
+    except SevensError:
+        return False
+    return True
 
 
 def _import(name: str) -> Any:

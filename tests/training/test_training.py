@@ -15,7 +15,7 @@ from sevens_agents.training import trainer
 from sevens_agents.training.config import League as LeagueSettings
 from sevens_agents.training.config import load_config
 from sevens_agents.training.league import League
-from sevens_agents.training.learner import Learner
+from sevens_agents.training.sb3.learner import Sb3Learner
 
 TINY = ["envs=64", "rollout_steps=8", "threads=1", "evaluation.games=200", "warm_start.steps=512"]
 
@@ -26,7 +26,7 @@ def train(cli, out, *settings, preset="luckless-seven", steps=2048, flags=()):
 
 
 def trained(preset, *settings):
-    learner = Learner(load_config(preset, {"threads=1", *settings}))
+    learner = Sb3Learner(load_config(preset, {"threads=1", *settings}))
     while not learner.finished:
         learner.advance()
     return learner
@@ -134,7 +134,7 @@ def test_the_quick_distribution_agrees_with_sb3s():
 def test_luck_free_rewards_keep_their_mean_and_lose_most_of_their_noise():
     totals = {}
     for remove_luck in (False, True):
-        learner = Learner(
+        learner = Sb3Learner(
             load_config("luckless-seven", ["envs=4096", f"remove_luck={remove_luck}"])
         )
         heuristic, table = sevens_agents.load("heuristic"), learner.simulator

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sevens.core.registry import GAMES, canonical_name
+from sevens.core.registry import GAMES, game_and_options
 from sevens.errors import SevensError
 from sevens_agents.runtime.output import plain
 
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from sevens.core.rules import Rules
 
 AGENT_HELP = (
-    "random, threshold, heuristic, expert, champion, a run folder, an agent or .onnx file, or "
-    "module:attr."
+    "random, threshold, heuristic, expert, champion, champion-v2, a run folder, an agent or .onnx "
+    "file, or module:attr."
 )
 SECONDS_BETWEEN_LINES = 10
 
@@ -43,7 +43,8 @@ GameOption = Annotated[
     typer.Option(
         "--game",
         metavar="NAME",
-        help=f"One of {', '.join(GAMES)}. A run or an agent file knows its own.",
+        help=f"One of {', '.join(GAMES)}; or an id, such as luckless-seven-mini. "
+        "A run or an agent file knows its own.",
     ),
 ]
 SetOption = Annotated[
@@ -107,8 +108,9 @@ def choose_rules(
 
     options = parse_assignments(assignments or ())
     known = next(filter(None, map(rules_of, agents)), None)
-    if known and (game is None or canonical_name(game) == known.name):
-        return known.replace(**options)
+    name, of_id = (None, {}) if game is None else game_and_options(game)
+    if known and name in (None, known.name):
+        return known.replace(**of_id).replace(**options)
     if game is None:
         raise SevensError(f"say which game with --game. Choose from: {', '.join(GAMES)}.")
     return Rules(game, **options)

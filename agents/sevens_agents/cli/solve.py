@@ -13,14 +13,14 @@ FORMAT_VERSION = 1
 
 
 def command(
-    game: Annotated[str, typer.Argument(help=f"{', '.join(GAMES)}.")],
+    game: Annotated[str, typer.Argument(help=f"{', '.join(GAMES)}; or an id.")],
     assignments: common.SetOption = None,
     json: common.JsonOption = None,
     save: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save the solution as an agent file.")
     ] = None,
 ) -> None:
-    """Solve Luckless Seven without side cards, or one Seven and a Half duel."""
+    """Find an equilibrium of small rules with two seats, and their value."""
     from sevens_agents.exploitability.solving import solve
 
     rules = common.choose_rules(game, assignments)

@@ -49,7 +49,7 @@ def command(
     """Train over seeds and a grid of settings on Ray Tune, and sum up across seeds."""
     from sevens_agents.training.sweep import sweep
     from sevens_agents.training.sweep_plan import plan_sweep
-    from sevens_agents.training.sweep_summary import PICTURE, SUMMARY
+    from sevens_agents.training.sweep_summary import MEAN_RETURN, PICTURE, SUMMARY
 
     plan = plan_sweep(config, grid or (), assignments or (), seeds=seeds, steps=steps, trust=trust)
     try:
@@ -69,8 +69,14 @@ def command(
         raise typer.Exit(INTERRUPTED) from None
     if summary.settings:
         common.print_table(
-            f"{summary.game} against {', '.join(summary.against)}",
-            ["setting", "seeds", f"mean return ({summary.unit})", "95% interval across seeds"],
+            summary.game
+            + f" against {', '.join(summary.against)}" * (summary.measure == MEAN_RETURN),
+            [
+                "setting",
+                "seeds",
+                f"{summary.measure} ({summary.unit})",
+                "95% interval across seeds",
+            ],
             map(_row, summary.settings),
         )
         print(plain(f"Wrote {out / SUMMARY} and {out / PICTURE}"))

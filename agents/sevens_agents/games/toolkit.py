@@ -2,18 +2,25 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
+import numpy as np
 from numpy.typing import NDArray
 
 from sevens.core import Flags, Ints
 from sevens.core.rules import Rules
+from sevens.engine.records import GameState, Records
+from sevens.errors import SevensError
 from sevens_agents.games.luck_model import LuckModel
 from sevens_agents.policies.agent import Agent
 from sevens_agents.policies.agent_files import StoredAgent
 
 # Called with the share of the work done so far, from 0 to 1.
 Progress = Callable[[float], object]
+
+
+class OutOfReachError(SevensError):
+    """An exact method does not serve these rules, or this agent. Another may."""
 
 
 class Chart(NamedTuple):
@@ -63,9 +70,26 @@ class StrategyCharts(NamedTuple):
     choices: Callable[[Rules, Any, Any, Ints], Iterable[Choices]]  # (rules, public, own, moves)
 
 
+class Posterior(Protocol):
+    """The odds of the agent's hidden cards in one game, which is given as a batch of one."""
+
+    def reset(self, seat: int) -> None:
+        """For a new game with the agent in this seat."""
+
+    def applies(self, game: Records[GameState]) -> bool:
+        """Whether the hidden cards have all been dealt."""
+
+    def update(self, game: Records[GameState], move: int) -> int:
+        """Before the agent makes this move. Returns how many positions it was asked about."""
+
+    def deal(self, games: Records[GameState], rng: np.random.Generator) -> None:
+        """Give the agent new cards in copies of the game, drawn by their odds."""
+
+
 class Toolkit(NamedTuple):
     expert: Callable[[Rules], Agent] | None = None
     champions: Path | None = None  # a folder of agent files
     solver: Solver | None = None
     luck: LuckModel | None = None  # by default, a value function is fitted
     charts: StrategyCharts | None = None
+    posterior: Callable[[Rules, Agent], Posterior | None] | None = None  # for a local best response

@@ -64,6 +64,16 @@ def masked_softmax(scores: Floats, masks: Masks) -> None:
             scores[row, action] /= total
 
 
+def checked_layer(layer: Layer, inputs: int) -> Layer:
+    """A copy of its own."""
+    weights, biases = (np.array(part, np.float32, order="C") for part in layer)
+    if biases.ndim != 1 or weights.shape != (inputs, len(biases)):
+        raise SevensError("its layers do not fit together")
+    if not (np.isfinite(weights).all() and np.isfinite(biases).all()):
+        raise SevensError("its weights are not all finite; training may have diverged")
+    return weights, biases
+
+
 class NetworkAgent(ActionAgent, StoredAgent):
     """Dense layers with ReLU between them."""
 
@@ -82,17 +92,11 @@ class NetworkAgent(ActionAgent, StoredAgent):
         self.observation = observation
         self.name, self.rules, self.output = name, rules, output
         self.training, self.outcomes = dict(training or {}), outcomes
-        self.layers = [
-            (np.array(weights, np.float32, order="C"), np.array(biases, np.float32))
-            for weights, biases in layers
-        ]
+        self.layers: list[Layer] = []
         width = engine_of(rules, observation).layout.size
-        for weights, biases in self.layers:
-            if biases.ndim != 1 or weights.shape != (width, len(biases)):
-                raise SevensError("its layers do not fit together")
-            if not (np.isfinite(weights).all() and np.isfinite(biases).all()):
-                raise SevensError("its weights are not all finite; training may have diverged")
-            width = len(biases)
+        for layer in layers:
+            self.layers.append(checked_layer(layer, width))
+            width = len(layer[1])
         if outcomes:
             values = len(range(engine_of(rules).layout.size)[outcomes.field])
             if outcomes.table.shape != (values, len(rules.actions)) or outcomes.table.min() < 0:
@@ -105,12 +109,21 @@ class NetworkAgent(ActionAgent, StoredAgent):
         require_fit(self.name, self.rules, rules, self.observation)
 
     def action_probabilities(self, observations: Floats, masks: Masks) -> Floats:
-        scores = observations
-        for depth, (weights, biases) in enumerate(self.layers):
-            if depth:
-                np.maximum(scores, 0, out=scores)
-            scores = scores @ weights
-            scores += biases
+        return self.decode(self.encode(observations), observations, masks)
+
+    def encode(self, observations: Floats) -> Floats:
+        """The last hidden layer."""
+        hidden = observations
+        for weights, biases in self.layers[:-1]:
+            hidden = hidden @ weights
+            hidden += biases
+            np.maximum(hidden, 0, out=hidden)
+        return hidden
+
+    def decode(self, hidden: Floats, observations: Floats, masks: Masks) -> Floats:
+        """The actions' probabilities."""
+        scores: Floats = hidden @ self.layers[-1][0]
+        scores += self.layers[-1][1]
         if self.outcomes:
             values = observations[:, self.outcomes.field].argmax(axis=1)
             add_outcomes(scores, values, self.outcomes.table, masks)

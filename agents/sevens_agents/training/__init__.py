@@ -1,1 +1,1 @@
-"""Training with Stable-Baselines3. Read `trainer.py` first."""
+"""Training runs and sweeps. Read `trainer.py` first."""

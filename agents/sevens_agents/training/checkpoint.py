@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 import torch
 
-from sevens.core.rules import Rules
 from sevens.errors import SevensError
 from sevens_agents.policies.agent_files import Stored
 from sevens_agents.policies.network import NetworkAgent
+from sevens_agents.policies.recurrent import RecurrentAgent
 from sevens_agents.storage.tensor_files import Tensors, read_tensors, write_tensors
+from sevens_agents.training.config import Config
 from sevens_agents.training.history import Entry
 from sevens_agents.training.learner import Learner
 
@@ -30,10 +31,10 @@ class Standing:
 
 
 def save_checkpoint(path: Path, learner: Learner, standing: Standing) -> None:
-    policy, league = learner.model.policy, learner.league
+    league = learner.league
     tensors = _under("games", learner.simulator.snapshot())
-    tensors |= _under("policy", _as_arrays(policy.state_dict()))
-    for index, moments in policy.optimizer.state_dict()["state"].items():
+    tensors |= _under("policy", _as_arrays(learner.module.state_dict()))
+    for index, moments in learner.optimizer.state_dict()["state"].items():
         tensors |= _under(f"optimizer/{index}", _as_arrays(moments))
 
     agents = {"best": standing.best} if standing.best else {}
@@ -57,12 +58,12 @@ def load_checkpoint(path: Path, learner: Learner) -> Standing:
     """Put a new learner where the checkpoint's stood."""
     with _opening(path) as (header, tensors):
         _restore(header, tensors, learner)
-        return _standing(header, tensors, learner.config.rules)
+        return _standing(header, tensors, learner.config)
 
 
-def read_standing(path: Path, rules: Rules) -> Standing:
+def read_standing(path: Path, config: Config) -> Standing:
     with _opening(path) as (header, tensors):
-        return _standing(header, tensors, rules)
+        return _standing(header, tensors, config)
 
 
 @contextlib.contextmanager
@@ -77,33 +78,33 @@ def _opening(path: Path) -> Iterator[tuple[dict[str, Any], Tensors]]:
         ) from None
 
 
-def _standing(header: dict[str, Any], tensors: Tensors, rules: Rules) -> Standing:
-    best = _agents(header, tensors, rules).get("best")
+def _standing(header: dict[str, Any], tensors: Tensors, config: Config) -> Standing:
+    best = _agents(header, tensors, config).get("best")
     return Standing(float(header["seconds"]), list(header["history"]), best)
 
 
 def _restore(header: dict[str, Any], tensors: Tensors, learner: Learner) -> None:
-    policy, league = learner.model.policy, learner.league
-    learner.model.num_timesteps = int(header["step"])
-    policy.load_state_dict(_as_torch(_within("policy", tensors)))
-    optimizer = policy.optimizer.state_dict()
+    league = learner.league
+    learner.step = int(header["step"])
+    learner.module.load_state_dict(_as_torch(_within("policy", tensors)))
+    optimizer = learner.optimizer.state_dict()
     for index in optimizer["param_groups"][0]["params"]:
         if moments := _within(f"optimizer/{index}", tensors):
             optimizer["state"][index] = _as_torch(moments)
-    policy.optimizer.load_state_dict(optimizer)
+    learner.optimizer.load_state_dict(optimizer)
 
     if league:
-        agents = _agents(header, tensors, learner.config.rules)
+        agents = _agents(header, tensors, learner.config)
         league.snapshots = [agent for name, agent in agents.items() if name != "best"]
         league.results, league.odds = tensors["league/results"].copy(), tensors["league/odds"]
         learner.seat_league()
-    learner.simulator.restore(_within("games", tensors))
-    learner.show_games(learner.env.resume())
+    learner.restore_games(_within("games", tensors))
 
 
-def _agents(header: dict[str, Any], tensors: Tensors, rules: Rules) -> dict[str, NetworkAgent]:
+def _agents(header: dict[str, Any], tensors: Tensors, config: Config) -> dict[str, NetworkAgent]:
+    kind = RecurrentAgent if config.memory else NetworkAgent
     return {
-        name: NetworkAgent.restore(Stored(name, rules, details, _within(name, tensors)))
+        name: kind.restore(Stored(name, config.rules, details, _within(name, tensors)))
         for name, details in header["agents"].items()
     }
 

@@ -1,6 +1,8 @@
 """A training run's settings, from a YAML file or a preset."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import contextlib
+import typing
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -8,7 +10,7 @@ import yaml
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from sevens.core import BASELINES
-from sevens.core.registry import GAMES, canonical_name, load_game
+from sevens.core.registry import GAMES, canonical_name, game_and_options, load_game
 from sevens.core.rules import Rules, engine_of
 from sevens.errors import SevensError, brief, suggest
 from sevens.validation import (
@@ -31,7 +33,12 @@ from sevens_agents.training.sb3_keys import SB3_KEYS
 FORMAT_VERSION = 1
 MAX_STEPS = 10**12
 MAX_BUFFER_BYTES = 4 * 2**30
+MAX_LAYERS, MAX_WIDTH = 8, 4096
 
+SELF = "self"  # among the opponents, the learner
+SelfPlayAlgorithm = Literal["self_play_ppo", "mmd", "nash_pg"]
+Algorithm = Literal["maskable_ppo", "ppo", "dqn", SelfPlayAlgorithm]
+SELF_PLAY_ALGORITHMS = typing.get_args(SelfPlayAlgorithm)
 NO_PRESET = {"steps": 1_000_000, "self_play": True, "league": {"snapshot_every": 100_000}}
 _PACKAGE = Path(__file__).parents[1]
 # In a wheel the presets lie inside the package; in a checkout, at its top.
@@ -46,7 +53,8 @@ def _names(value: object) -> object:
 
 def _algorithm(value: object) -> object:
     name = canonical_key(value)
-    return "maskable_ppo" if name == "maskableppo" else name
+    spellings = {each.replace("_", ""): each for each in typing.get_args(Algorithm)}
+    return spellings.get(name.replace("_", ""), name)
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_names), Field(max_length=64)]
@@ -65,6 +73,9 @@ class WarmStart(Settings):
         0.05, description="probability spread over the other legal actions, to keep exploring"
     )
 
+    def learning_rate_at(self, done: float) -> float:
+        return self.learning_rate * min(1.0, 2 * (1 - done))
+
 
 class Ppo(Settings):
     foreign_keys = SB3_KEYS
@@ -76,6 +87,16 @@ class Ppo(Settings):
     entropy: Real = Field(0.03, ge=0, le=10, description="the entropy bonus at the start")
     final_entropy: Real = Field(0.0, ge=0, le=10, description="and at the end")
     value_weight: Real = Field(2.0, ge=0, le=1000, description="the weight of the value loss")
+
+    def entropy_at(self, done: float) -> float:
+        return self.entropy * (1 - done) + self.final_entropy * done
+
+
+class Kl(Settings):
+    weight: Real = Field(0.1, ge=0, le=100, description="of the KL term in `mmd` and `nash_pg`")
+    refresh_every: Whole = Field(
+        500_000, ge=1, le=MAX_STEPS, description="steps between new references in `nash_pg`"
+    )
 
 
 class Dqn(Settings):
@@ -116,21 +137,27 @@ class Checks(Settings):
     )
     every: Whole = Field(500_000, ge=1, le=MAX_STEPS, description="steps between evaluations")
     games: Whole = Field(10_000, ge=1, le=10**9, description="games against each")
+    exploitability: Flag = Field(
+        False, description="also find the exact exploitability, and pick the best agent by that"
+    )
 
 
 class Config(Settings):
     foreign_keys = SB3_KEYS
 
     format_version: Whole = Field(FORMAT_VERSION, description="this file's format")
-    game: Annotated[str, BeforeValidator(canonical_name)] = Field(description="the game's name")
+    game: Annotated[str, BeforeValidator(canonical_name)] = Field(
+        description="the game's name, or an id"
+    )
     options: dict[str, Any] = Field(
         default_factory=dict, validate_default=True, description="the game's options"
     )
     observation: Annotated[Literal["features", "raw", "history"], ANY_CASE] = Field(
         "features", description="what the learner sees: `features`, `raw` or `history`"
     )
-    algorithm: Annotated[Literal["maskable_ppo", "ppo", "dqn"], BeforeValidator(_algorithm)] = (
-        Field("maskable_ppo", description="`maskable_ppo`, `ppo` or `dqn`")
+    algorithm: Annotated[Algorithm, BeforeValidator(_algorithm)] = Field(
+        "maskable_ppo",
+        description="`maskable_ppo`, `ppo`, `dqn`, `self_play_ppo`, `mmd` or `nash_pg`",
     )
     seed: Whole = Field(0, ge=0, le=MAX_SEED, description="fixes the whole run")
     steps: Whole = Field(
@@ -139,11 +166,18 @@ class Config(Settings):
     envs: Whole = Field(1024, ge=2, le=2**18, description="games played at once")
     rollout_steps: Whole = Field(16, ge=1, le=2**16, description="steps of each game in a rollout")
     opponents: Names = Field(
-        ("heuristic",), min_length=1, description="agents, drawn evenly for the other seats"
+        ("heuristic",),
+        min_length=1,
+        description="drawn evenly for the other seats; `[self]` for the self-play learner",
     )
     self_play: Flag = Field(False, description="train against a league")
-    network: tuple[Annotated[Whole, Field(ge=1, le=4096)], ...] = Field(
-        (64, 64), min_length=1, max_length=8, description="hidden layers' widths"
+    network: tuple[Annotated[Whole, Field(ge=1, le=MAX_WIDTH)], ...] = Field(
+        (64, 64), min_length=1, max_length=MAX_LAYERS, description="hidden layers' widths"
+    )
+    memory: Flag = Field(False, description="add a GRU as wide as the last hidden layer")
+    critic: Annotated[Literal["shared", "central"], ANY_CASE] = Field(
+        "shared",
+        description="`shared` reads the actor's layers; `central` has its own, and sees all cards",
     )
     learning_rate: Real = Field(2e-3, gt=0, le=1, description="Adam's; it falls evenly to 0")
     remove_luck: Flag = Field(False, description="take the luck of the cards out of the rewards")
@@ -162,6 +196,7 @@ class Config(Settings):
     )
     warm_start: WarmStart = WarmStart.model_validate({})
     ppo: Ppo = Ppo.model_validate({})
+    kl: Kl = Kl.model_validate({})
     dqn: Dqn = Dqn.model_validate({})
     league: League = League.model_validate({})
     evaluation: Checks = Checks.model_validate({})
@@ -169,6 +204,21 @@ class Config(Settings):
     @property
     def rules(self) -> Rules:
         return Rules(self.game, **self.options)
+
+    @property
+    def uses_sb3(self) -> bool:
+        return self.algorithm not in SELF_PLAY_ALGORITHMS
+
+    @property
+    def roster(self) -> list[str]:
+        """Who may take the other seats, snapshots aside."""
+        return list(dict.fromkeys(self.opponents + self.league.members * self.self_play))
+
+    @property
+    def judges(self) -> Sequence[str]:
+        """Whom evaluations play."""
+        fixed = [name for name in self.opponents if name != SELF or self.uses_sb3]
+        return self.evaluation.against or fixed or self.rules.baselines[-1:]
 
     @property
     def warm_steps(self) -> int:
@@ -192,7 +242,8 @@ class Config(Settings):
         for name, defaults in sections.items():
             if isinstance(section := values.get(name) or {}, Mapping):
                 values[name] = defaults | canonical_keys(section)
-        return {"opponents": strongest} | values
+        plays_itself = _algorithm(values.get("algorithm")) in SELF_PLAY_ALGORITHMS
+        return {"opponents": SELF if plays_itself else strongest} | values
 
     @field_validator("options", mode="before")
     @classmethod
@@ -201,6 +252,22 @@ class Config(Settings):
             return options
         parsed = load_game(info.data["game"]).options.parse(options or {}, info.data["game"])
         return parsed.model_dump(mode="json")
+
+    @model_validator(mode="after")
+    def _suits_the_algorithm(self) -> Self:
+        others = f"set algorithm to one of {', '.join(SELF_PLAY_ALGORITHMS)}"
+        if self.uses_sb3 and self.memory:
+            raise ValueError(f"{self.algorithm} has no memory: {others}, or memory to false")
+        if self.uses_sb3 and self.critic == "central":
+            raise ValueError(
+                f"{self.algorithm} has no central critic: {others}, or critic to shared"
+            )
+        if self.uses_sb3 and SELF in self.opponents and not Path(SELF).exists():
+            raise ValueError(
+                f"{self.algorithm} learns from one seat, so {SELF} cannot be an opponent: "
+                f"{others}, or name other opponents and set self_play to true"
+            )
+        return self
 
     @model_validator(mode="after")
     def _fits_in_memory(self) -> Self:
@@ -242,10 +309,12 @@ class Config(Settings):
             "temperature": dqn and "dqn always makes its best move",
             "warm_start": not self.warm_start.steps and "warm_start.steps is 0",
             "league": not self.self_play and "self_play is off",
+            "kl": self.algorithm not in ("mmd", "nash_pg") and f"algorithm is {self.algorithm}",
+            "kl.refresh_every": self.algorithm == "mmd" and "mmd has no reference",
         }
         changed = self.differences(Config.model_validate({"game": self.game}))
         for section, cause in unused.items():
-            keys = [key for key in changed if key.partition(".")[0] == section]
+            keys = [key for key in changed if f"{key}.".startswith(f"{section}.")]
             if cause and keys:
                 yield f"{', '.join(keys)} will have no effect, as {cause}"
 
@@ -289,6 +358,7 @@ def load_config(
     version = whole_number(f"{path}: format_version", values.get("format_version", 1), 1, 10**6)
     check_version(path, "config", version, FORMAT_VERSION)
 
+    _expand_id(values)
     changes = parse_assignments(assignments)
     typed = {name for value in changes.values() for name in _strings(value)}
     for key, value in changes.items():
@@ -303,6 +373,14 @@ def load_config(
                 "if you trust it, pass --trust"
             )
     return config
+
+
+def _expand_id(values: dict[str, Any]) -> None:
+    """An id in place of the game's name stands for its options too."""
+    with contextlib.suppress(SevensError, KeyError, AttributeError):  # a later check says why
+        game, of_id = game_and_options(values["game"])
+        if of_id:
+            values |= {"game": game, "options": of_id | canonical_keys(values.get("options") or {})}
 
 
 def _find(source: str | Path) -> Path | str:

@@ -13,12 +13,14 @@ from sevens.errors import SevensError
 from sevens_agents.storage.files import reason, write_file
 
 # One evaluation: step, seconds, score, `training` (figures by name) and `results`
-# (opponent, mean, low and high for each opponent).
+# (opponent, mean, low and high for each opponent); and `exploitability`, if it is asked for.
 Entry = dict[str, Any]
 
 
 def scalars(entry: Entry) -> dict[str, float]:
     flat = {"seconds": entry["seconds"], "eval/score": entry["score"]}
+    if "exploitability" in entry:
+        flat["eval/exploitability"] = entry["exploitability"]
     for result in entry["results"]:
         flat |= {f"eval/{result['opponent']}/{key}": result[key] for key in ("mean", "low", "high")}
     return flat | {f"train/{name}": value for name, value in entry["training"].items()}
@@ -78,9 +80,14 @@ def draw_curve(path: Path, history: Sequence[Entry], title: str, unit: str) -> N
     from matplotlib.figure import Figure
     from matplotlib.ticker import EngFormatter
 
-    figure = Figure(figsize=(7, 4), layout="constrained")
-    axes = figure.subplots()
+    exact = "exploitability" in history[0]
+    figure = Figure(figsize=(7, 4 + 2.5 * exact), layout="constrained")
+    axes, *below = figure.subplots(1 + exact, sharex=True, squeeze=False)[:, 0]
     steps = [entry["step"] for entry in history]
+    for panel in below:
+        panel.plot(steps, [entry["exploitability"] for entry in history], marker="o", markersize=3)
+        panel.set(yscale="log", ylabel="exact exploitability")
+        panel.grid(alpha=0.3, which="both")
     lines, names = [], []
     for results in zip(*(entry["results"] for entry in history), strict=True):
         mean, low, high = ([result[key] for result in results] for key in ("mean", "low", "high"))
@@ -91,7 +98,8 @@ def draw_curve(path: Path, history: Sequence[Entry], title: str, unit: str) -> N
         label.set_parse_math(False)
     axes.axhline(0, color="grey", linewidth=0.8)
     axes.xaxis.set_major_formatter(EngFormatter())
-    axes.set(title=title, xlabel="steps", ylabel=f"mean return ({unit}), 95% interval", xlim=0)
+    figure.axes[-1].set_xlabel("steps")
+    axes.set(title=title, ylabel=f"mean return ({unit}), 95% interval", xlim=0)
     axes.grid(alpha=0.3)
     picture = io.BytesIO()
     figure.savefig(picture, format="png", dpi=120)

@@ -68,7 +68,10 @@ class League:
 
     def _new_odds(self) -> NDArray[np.float64]:
         rates, share = self._loss_rates()[:-1], self._settings.latest_share
+        if not len(rates):
+            return np.ones(1)
         weights = np.maximum((rates / rates.max()) ** self._settings.focus, FLOOR)
         weights *= (1 - self._settings.opponents_share) / weights.sum()
-        weights[: self._opponents] += self._settings.opponents_share / self._opponents
+        favoured = self._opponents or len(weights)
+        weights[:favoured] += self._settings.opponents_share / favoured
         return np.append(weights * (1 - share), share)

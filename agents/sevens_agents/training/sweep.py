@@ -152,4 +152,5 @@ def _train(config: Config, folder: Path, reporter: _Reporter) -> list[tuple[int,
     standing = train(
         config, folder, resume=folder.exists(), progress=reporter.advance, say=reporter.report
     )
-    return [(entry["step"], entry["score"]) for entry in standing.history]
+    measure = "exploitability" if config.evaluation.exploitability else "score"
+    return [(entry["step"], entry[measure]) for entry in standing.history]

@@ -80,7 +80,9 @@ def plan_sweep(
     # A worker's own warnings never reach the user.
     for note in dict.fromkeys(note for run in runs[::seeds] for note in run.config.notes()):
         warnings.warn(note, stacklevel=2)
-    return Plan(runs, base.evaluation.against or base.opponents)
+    if len({run.config.evaluation.exploitability for run in runs}) > 1:
+        raise SevensError("--grid cannot vary evaluation.exploitability: the runs are ranked by it")
+    return Plan(runs, base.judges)
 
 
 def _check_device(device: str) -> None:

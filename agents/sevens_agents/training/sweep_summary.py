@@ -15,6 +15,7 @@ from sevens_agents.training.sweep_plan import FORMAT_VERSION, Plan, Run
 
 SUMMARY = "summary.json"
 PICTURE = "summary.png"
+MEAN_RETURN, EXPLOITABILITY = "mean return", "exploitability"
 SETTINGS_DRAWN = 10  # each has a colour of its own
 
 
@@ -22,7 +23,9 @@ class Outcome(NamedTuple):
     """What one run came to."""
 
     means: dict[str, float] | None = None  # against each judge
-    curve: Sequence[tuple[int, float]] = ()  # the step and score of its own evaluations
+    curve: Sequence[
+        tuple[int, float]
+    ] = ()  # its own evaluations' steps, and scores or exploitabilities
     error: str | None = None
 
 
@@ -46,6 +49,7 @@ class Summary:
     games: int
     settings: list[Setting]  # the best first
     failures: dict[str, str]
+    measure: str = MEAN_RETURN  # what a score is: that, or EXPLOITABILITY
 
     def save(self, out: Path) -> None:
         write_json(out / SUMMARY, {"format_version": FORMAT_VERSION} | dataclasses.asdict(self))
@@ -61,18 +65,30 @@ def summarise(plan: Plan, outcomes: Sequence[Outcome], games: int) -> Summary:
             finished.setdefault(run.setting, []).append((run, outcome))
         else:
             failures[run.name] = outcome.error
-    settings = sorted((_setting(*pair) for pair in finished.items()), key=lambda one: -one.mean)
+    exact = plan.runs[0].config.evaluation.exploitability
+    settings = [_setting(name, runs, exact) for name, runs in finished.items()]
+    settings.sort(key=lambda one: one.mean if exact else -one.mean)
     rules = plan.runs[0].config.rules
     unit = engine_of(rules).game.return_unit
-    return Summary(rules.name, unit, plan.judges, games, settings, failures)
+    return Summary(
+        rules.name,
+        unit,
+        plan.judges,
+        games,
+        settings,
+        failures,
+        EXPLOITABILITY if exact else MEAN_RETURN,
+    )
 
 
-def _setting(name: str, finished: Sequence[tuple[Run, Outcome]]) -> Setting:
+def _setting(name: str, finished: Sequence[tuple[Run, Outcome]], exact: bool) -> Setting:
     runs: list[dict[str, Any]] = [
         {
             "seed": run.config.seed,
             "folder": run.folder,
-            "score": fmean((outcome.means or {}).values()),
+            "score": min(each for _, each in outcome.curve)
+            if exact
+            else fmean((outcome.means or {}).values()),
             "against": outcome.means,
         }
         for run, outcome in finished
@@ -115,9 +131,12 @@ def _draw(summary: Summary) -> bytes:
     finals.set_yticks(range(len(shown)), labels, parse_math=False)
     for place, label in enumerate(finals.get_yticklabels()):
         label.set_color(f"C{place}")
-    finals.set(title="best agents, on new deals", ylim=(len(shown) - 0.5, -0.5))
-    finals.set_xlabel(f"mean return ({summary.unit})\na tick for each seed")
-    curves.set(title="during training", xlabel="steps", ylabel=f"mean return ({summary.unit})")
+    exact, measure = summary.measure == EXPLOITABILITY, f"{summary.measure} ({summary.unit})"
+    finals.set(title="best agents" + ", on new deals" * (not exact), ylim=(len(shown) - 0.5, -0.5))
+    finals.set_xlabel(f"{measure}\na tick for each seed")
+    curves.set(
+        title="during training", xlabel="steps", ylabel=measure, yscale="log" if exact else "linear"
+    )
     curves.set_xlim(left=0)
     curves.xaxis.set_major_formatter(EngFormatter())
     curves.grid(alpha=0.3)

@@ -6,9 +6,13 @@ import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import fmean
 
 from sevens.core.rules import engine_of
+from sevens.errors import SevensError
 from sevens_agents.evaluation.scoring import score
+from sevens_agents.exact.best_response import best_response_values, check_reach
+from sevens_agents.games.toolkit import OutOfReachError
 from sevens_agents.policies.agent import Agent
 from sevens_agents.policies.network import NetworkAgent
 from sevens_agents.runtime.signals import noting_signals
@@ -24,6 +28,7 @@ from sevens_agents.training.checkpoint import (
 from sevens_agents.training.config import Config
 from sevens_agents.training.history import Entry, EventLog, draw_curve, write_csv
 from sevens_agents.training.learner import SELECTION, Learner, crossed, derived_seed, load_agents
+from sevens_agents.training.self_play.learner import SelfPlayLearner
 
 SECONDS_BETWEEN_SAVES = 30
 
@@ -48,7 +53,7 @@ def train(
     run_folder.check_usable(out, config, resume)
     checkpoint = out / run_files.CHECKPOINT
     if run_folder.is_finished(out, config):
-        standing = read_standing(checkpoint, config.rules) if checkpoint.exists() else Standing()
+        standing = read_standing(checkpoint, config) if checkpoint.exists() else Standing()
         say(f"{out} is finished, and is left as it is.")
         progress(config.steps)
         return standing
@@ -59,6 +64,24 @@ def train(
         return _start(config, out, resume, progress, say)
 
 
+def new_learner(config: Config) -> Learner:
+    if not config.uses_sb3:
+        return SelfPlayLearner(config)
+    from sevens_agents.training.sb3.learner import Sb3Learner  # SB3 takes seconds to load
+
+    return Sb3Learner(config)
+
+
+def _check_exact(config: Config, agent: Agent) -> None:
+    try:
+        check_reach(agent, config.rules)
+    except OutOfReachError as error:
+        raise SevensError(
+            f"evaluation.exploitability needs an exact answer, but {error}. "
+            "Set it to false, or train on smaller rules"
+        ) from None
+
+
 def _start(
     config: Config,
     out: Path,
@@ -67,8 +90,10 @@ def _start(
     say: Callable[[str], object],
 ) -> Standing:
     started = time.monotonic()
-    learner, standing = Learner(config), Standing()
-    judges = load_agents(config.evaluation.against or config.opponents, config)
+    learner, standing = new_learner(config), Standing()
+    judges = load_agents(config.judges, config)
+    if config.evaluation.exploitability:
+        _check_exact(config, learner.agent("learner"))
     with run_folder.claim(out, config, resume):
         if (out / run_files.CHECKPOINT).exists():
             standing = load_checkpoint(out / run_files.CHECKPOINT, learner)
@@ -107,7 +132,7 @@ class _Run:
                 self.standing.seconds = time.monotonic() - started
                 evaluating = (
                     learner.finished
-                    or before < learner.warm_steps <= learner.step
+                    or before < learner.config.warm_steps <= learner.step
                     or crossed(before, learner.step, learner.config.evaluation.every)
                 )
                 if evaluating:
@@ -167,12 +192,20 @@ def _evaluate(
         ],
         "training": figures,
     }
-    if all(entry["score"] >= earlier["score"] for earlier in standing.history):
+    if config.evaluation.exploitability:
+        entry["exploitability"] = fmean(best_response_values(agent, config.rules))
+    if all(_merit(entry) >= _merit(earlier) for earlier in standing.history):
         standing.best = agent
     standing.history.append(entry)
     return entry
 
 
+def _merit(entry: Entry) -> float:
+    return float(-entry["exploitability"] if "exploitability" in entry else entry["score"])
+
+
 def _describe(entry: Entry) -> str:
-    scores = (f"{result['mean']:+.3f} against {result['opponent']}" for result in entry["results"])
+    scores = [f"{result['mean']:+.3f} against {result['opponent']}" for result in entry["results"]]
+    if "exploitability" in entry:
+        scores.append(f"exploitability {entry['exploitability']:.4f}")
     return f"step {entry['step']:>11,}  {entry['seconds']:6.0f} s  {', '.join(scores)}"

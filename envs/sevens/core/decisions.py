@@ -90,12 +90,27 @@ class DecisionBatch:
 
     def observe(self, observation: str) -> tuple[Floats, Masks]:
         """The movers' observations of any kind, and their masks, as arrays of the caller's own."""
-        engine, states = engine_of(self.rules, observation), self._game_states
-        if np.asarray(states).dtype["trail"].shape[0] >= engine.trail:
-            return engine.observe(states, self._rows, self.seats, self._threads)
+        engine = engine_of(self.rules, observation)
+        if self._trail >= engine.trail:
+            return engine.observe(self._game_states, self._rows, self.seats, self._threads)
         positions = list(map(self._true_state, range(len(self))))
         observations = [each.observe(each.actor, observation) for each in positions]
         return np.stack(observations), self.masks.copy()
+
+    def information_keys(self, events: int) -> Ints:
+        """A hash of all that each mover has seen, in games of at most so many events."""
+        engine, keys = engine_of(self.rules, trail=events), np.empty(len(self), np.int64)
+        if self._trail >= engine.trail:
+            engine.queries.information_keys(self._game_states, self._rows, keys)
+            return keys
+        for index in range(len(self)):
+            states = game_states_of(self._true_state(index), engine)
+            engine.queries.information_keys(states, ONLY_ROW, keys[index:])
+        return keys
+
+    @property
+    def _trail(self) -> int:
+        return int(np.asarray(self._game_states).dtype["trail"].shape[0])
 
     def remembering(
         self,

@@ -34,6 +34,8 @@ class Spec(NamedTuple):
         most_events: A bound on a game's moves and shown cards together, which `history` needs; or,
             if these options set none, the advice to give.
         recent_events: How many events `raw` has room for.
+        private_fields: The fields of `features` that hold a seat's hidden cards, which a critic is
+            given for the other seats. By default, all fields.
     """
 
     seats: int
@@ -45,6 +47,7 @@ class Spec(NamedTuple):
     action_outcomes: Outcomes | None = None
     most_events: int | str = "give its Spec most_events"
     recent_events: int = 16
+    private_fields: Sequence[str] = ()
 
 
 class Event(NamedTuple):

@@ -41,6 +41,20 @@ class Memories:
         for array, stored in zip(memory, kept.arrays, strict=True):
             stored[places] = array
 
+    def copy(self, sources: Ints, targets: Ints) -> None:
+        """Give some places what others now hold."""
+        for kept in self._kept.values():
+            for array in (*kept.arrays, kept.deals):
+                array[targets] = array[sources]
+
+    def grow(self, places: int) -> None:
+        if places <= self._places:
+            return
+        more, self._places = places - self._places, places
+        for owner, (arrays, deals) in self._kept.items():
+            grown = [np.pad(each, [(0, more)] + [(0, 0)] * (each.ndim - 1)) for each in arrays]
+            self._kept[owner] = _Kept(grown, np.pad(deals, (0, more), constant_values=-1))
+
     def forget(self, lost: Flags, deals: Ints) -> None:
         """Drop the places that are lost, and any owner who then has none in these deals."""
         for owner, kept in list(self._kept.items()):

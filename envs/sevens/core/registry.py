@@ -79,8 +79,27 @@ def register_installed_games() -> None:
             warnings.warn(f"the game at {entry.value} is left out: {error}", stacklevel=2)
 
 
+def id_name(env_id: str) -> str:
+    """An id as a preset is named: `sevens/SevenAndAHalfDuel-v0` is `seven-and-a-half-duel`."""
+    return re.sub(r"(?<=.)(?=[A-Z])", "-", env_id.rpartition("/")[2].rpartition("-v")[0]).lower()
+
+
+def game_and_options(name: object) -> tuple[str, dict[str, Any]]:
+    """From a game's name; or from an id or its `id_name`, with the options that it sets."""
+    if (spelt := _spelt(name)) not in GAMES:
+        for game, ids in GAMES.items():
+            for env_id, options in ids.items():
+                if spelt in (_spelt(env_id), id_name(env_id)):
+                    return game, dict(options)
+    return canonical_name(name), {}
+
+
+def _spelt(name: object) -> str:
+    return "-".join(str(name).lower().replace("_", " ").split())
+
+
 def canonical_name(name: object) -> str:
-    canonical = "-".join(str(name).lower().replace("_", " ").split())
+    canonical = _spelt(name)
     if canonical not in GAMES:
         raise SevensError(
             f"there is no game called {brief(name)}. {suggest(canonical, GAMES)} "

@@ -11,7 +11,7 @@ from typing_extensions import TypeVar
 
 from sevens.core.engine import Engine
 from sevens.core.observations import observation_name
-from sevens.core.registry import canonical_name, load_game
+from sevens.core.registry import game_and_options, load_game
 from sevens.errors import SevensError, brief, suggest
 from sevens.validation import Settings, canonical_key, canonical_keys
 
@@ -25,15 +25,16 @@ class Rules(Generic[Options]):
     Annotated with a game's class of options, as `Rules[Options]`, it has typed `options`.
 
     Args:
-        name: The game's name, in any letter case.
+        name: The game's name, in any letter case; or an id, as `sevens/LucklessSevenMini-v0` or
+            `luckless-seven-mini`, for the options that it sets.
         **options: Those that differ from the defaults. A bad one raises `SevensError`.
     """
 
     __slots__ = ("_engine",)
 
     def __init__(self, name: str, /, **options: Any) -> None:
-        name = canonical_name(name)
-        game = load_game(name)
+        name, of_id = game_and_options(name)
+        game, options = load_game(name), of_id | canonical_keys(options) if of_id else options
         self._engine = _engine(
             name, game, game.options.parse(options, f"{name} options"), "features", 0
         )
@@ -149,7 +150,7 @@ def as_rules(
 def _refuse_misspelt_argument(
     game: str | Rules, keys: Iterable[str], caller: Callable[..., Any]
 ) -> None:
-    name = game.name if isinstance(game, Rules) else canonical_name(game)
+    name = game.name if isinstance(game, Rules) else game_and_options(game)[0]
     known = list(load_game(name).options.model_fields)
     for key in keys:
         if canonical_key(key) not in known:

@@ -152,7 +152,7 @@ class Simulator:
 
     def admit(self, player: Player) -> None:
         """Keep all that this player will need to be told."""
-        trail = engine_of(self.rules, player.observation).trail
+        trail = player.trail(self.rules)
         late = self.dealt and (player.has_memory or trail > self.engine.trail)
         if (player.needs_history or late) and not self.logs.shape[1]:
             if self.dealt:

@@ -75,6 +75,14 @@ def uniform_samples(states: States, rows: Ints, samples: Reals) -> None:
         samples[index] = uniform(loops.choice_bits(states[rows[index]]))
 
 
+@compiled
+def information_keys(states: States, rows: Ints, keys: Ints) -> None:
+    """Only for games that keep a trail."""
+    for index in range(len(rows)):
+        state = states[rows[index]]
+        keys[index] = trail.information_key(state, int(state.game.public.actor))
+
+
 @kernel
 def move_weight(params: ParamsRecord, state: GameState, move: int) -> float:
     """0 for an illegal move, 1 for a legal decision, and the weight of an outcome of chance."""

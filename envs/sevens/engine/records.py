@@ -220,9 +220,13 @@ def copy_records(records: Records[Item]) -> Records[Item]:
 
 def take_records(records: Records[Item], rows: Ints) -> Records[Item]:
     """`records[rows]`, copied as plain bytes."""
+    return as_records(as_bytes(records)[rows].reshape(-1).view(np.asarray(records).dtype))
+
+
+def as_bytes(records: Records) -> NDArray[np.uint8]:
+    """A view with a row of bytes for each record."""
     array = np.asarray(records)
-    as_bytes = array.view(np.uint8).reshape(len(array), array.dtype.itemsize)
-    return as_records(as_bytes[rows].reshape(-1).view(array.dtype))
+    return array.view(np.uint8).reshape(len(array), array.dtype.itemsize)
 
 
 def copy_record(record: Item) -> Item:

@@ -19,6 +19,7 @@ from sevens.engine.records import (
     GameState,
     ParamsRecord,
 )
+from sevens.engine.streams import branch
 
 if TYPE_CHECKING:
     kernels = cast(Kernels, None)  # `specialise` gives the game's
@@ -54,13 +55,36 @@ def make_move(params: ParamsRecord, state: GameState, move: int) -> None:
 
 
 @kernel
+def unpack(state: GameState, index: int, seat: int) -> tuple[int, int, int]:
+    """An event's kind, its seat, and its move as this seat saw it."""
+    packed = int(state.trail[index & (len(state.trail) - 1)])
+    whose = (packed >> 2 & 63) - 1
+    return packed & 3, whose, (packed >> (8 + _BITS * (whose == seat)) & (2**_BITS - 1)) - 1
+
+
+@kernel
 def as_seen(params: ParamsRecord, state: GameState, index: int, seat: int) -> tuple[int, int, int]:
     """An event's kind; its seat's places after this one, or `seats` for none; and its move."""
-    packed = int(state.trail[index & (len(state.trail) - 1)])
-    whose, seats = (packed >> 2 & 63) - 1, int(params.seats)
-    move = (packed >> (8 + _BITS * (whose == seat)) & (2**_BITS - 1)) - 1
+    kind, whose, move = unpack(state, index, seat)
+    seats = int(params.seats)
     places = whose - seat + seats * (whose < seat)
-    return packed & 3, seats if whose == NOBODY or whose >= seats else places, move
+    return kind, seats if whose == NOBODY or whose >= seats else places, move
+
+
+@kernel
+def with_event(key: int, kind: int, seat: int, move: int) -> int:
+    """The hash of what somebody has seen, after one more event. Stored agents depend on it."""
+    return branch(key, (int(move) + 1) << 8 | (int(seat) + 1) << 2 | kind)
+
+
+@kernel
+def information_key(state: GameState, seat: int) -> int:
+    """The hash of a seat's information state, which starts as the seat's number."""
+    key = seat
+    for index in range(min(int(state.events), len(state.trail))):
+        kind, whose, move = unpack(state, index, seat)
+        key = with_event(key, kind, whose, move)
+    return key
 
 
 @kernel

@@ -11,6 +11,7 @@ from sevens.engine.cores import available_cores
 from sevens.engine.records import (
     CALLER,
     HEURISTIC,
+    Flags,
     GameState,
     Reals,
     Records,
@@ -57,12 +58,17 @@ class ModelledLuck:
         self._model = _fit(self._rules, self._luck, self._counts, self._model)
 
 
+def has_step_luck(rules: Rules) -> bool:
+    luck = toolkit_of(rules.name).luck
+    return luck is not None and luck.notes is NoNotes
+
+
 class StepLuck:
     """How much better a step's cards were than their odds promised. It averages 0."""
 
     def __init__(self, simulator: Simulator) -> None:
         luck = toolkit_of(simulator.rules.name).luck
-        if luck is None or luck.notes is not NoNotes:
+        if luck is None or not has_step_luck(simulator.rules):
             raise SevensError(
                 f"remove_luck is not offered for {simulator.rules.name}, whose luck is measured "
                 "over whole games and not steps: set it to false"
@@ -70,14 +76,24 @@ class StepLuck:
         self._simulator, self._weights = simulator, luck.weights
         self._model = calibrate(simulator.rules, luck, HEURISTIC, HEURISTIC)[1]
 
-    def start(self) -> None:
-        self._before: Records[GameState] = copy_records(self._simulator.game_states)
+    def start(self, games: int | None = None) -> None:
+        """Begin a step of the first so many games, or of all."""
+        self._before: Records[GameState] = copy_records(self._simulator.game_states[:games])
 
     def since_start(self) -> Reals:
-        """For each game, on the scale of the rewards."""
-        simulator, after = self._simulator, self._simulator.game_states
-        sides = (after["players"] == CALLER).astype(np.int16)
-        luck, notes = np.zeros((simulator.size, len(self._weights))), new_records(NoNotes)
+        """The caller's in each game, on the scale of the rewards."""
+        return self._luck_of(self._simulator.game_states["players"] == CALLER)
+
+    def of_each_seat(self) -> Reals:
+        """By game and seat. The games that have a luck for each step have two seats."""
+        first_seat = np.zeros(self._simulator.game_states["players"].shape, bool)
+        first_seat[:, 0] = True
+        return np.outer(self._luck_of(first_seat), [1, -1])
+
+    def _luck_of(self, seats: Flags) -> Reals:
+        simulator, after = self._simulator, self._simulator.game_states[: len(self._before)]
+        sides = seats.astype(np.int16)
+        luck, notes = np.zeros((len(after), len(self._weights))), new_records(NoNotes)
         replay_kernels(simulator.rules).step_luck(
             simulator.setups, self._before, after, simulator.logs, sides, self._model, notes, luck
         )

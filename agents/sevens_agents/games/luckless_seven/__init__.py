@@ -5,6 +5,7 @@ from pathlib import Path
 from sevens_agents.games.luckless_seven import strategy_charts
 from sevens_agents.games.luckless_seven.expert.agent import make_expert
 from sevens_agents.games.luckless_seven.luck.measuring import LUCK
+from sevens_agents.games.luckless_seven.posterior import new_posterior
 from sevens_agents.games.luckless_seven.solver.best_response import (
     best_response_values,
     exact_obstacle,
@@ -18,5 +19,6 @@ TOOLKIT = Toolkit(
     champions=Path(__file__).with_name("champions"),
     solver=Solver(solve, exact_obstacle, best_response_values, PerfectAgent),
     luck=LUCK,
+    posterior=new_posterior,
     charts=StrategyCharts(strategy_charts.totals, strategy_charts.choices),
 )

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from sevens.core.decisions import DecisionBatch
-from sevens.core.rules import Rules
+from sevens.core.rules import Rules, engine_of
 from sevens.engine.records import BASELINES, NOT_COMPILED, Ints
 from sevens.errors import SevensError, brief, suggest
 
@@ -20,6 +20,7 @@ class Player(ABC):
     needs_history = False  # it is asked with a `State`
     observation = "features"
     has_memory = False
+    events = 0  # how many the games must keep for it, if more than for its observation
     invalid_replies = 0  # so far, from a player of text
 
     @abstractmethod
@@ -30,6 +31,11 @@ class Player(ABC):
         """Take the name and the needs of a player that this one wraps."""
         self.name, self.needs_history = player.name, player.needs_history
         self.observation, self.has_memory = player.observation, player.has_memory
+        self.events = player.events
+
+    def trail(self, rules: Rules) -> int:
+        """The length of the trail of events that it reads."""
+        return engine_of(rules, self.observation, self.events).trail
 
     def check_rules(self, rules: Rules) -> None:  # noqa: B027 - most players fit any rules
         """Raise `SevensError` if this player cannot play under these rules."""

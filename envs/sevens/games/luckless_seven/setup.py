@@ -28,6 +28,7 @@ def spec(options: Options) -> Spec:
         action_outcomes=action_outcomes(options),
         most_events=making_hands + limit * a_round if limit else "set max_rounds",
         recent_events=2 * options.table_size + options.hand_size + options.offer_size + 7,
+        private_fields=["hand"],
     )
 
 

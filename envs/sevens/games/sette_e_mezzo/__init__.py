@@ -47,6 +47,7 @@ def spec(options: Italian) -> Spec:
         usual_decisions=3 * options.seats * options.hands,
         most_events=options.hands * (3 * min(MOST_CARDS * options.seats, 40) + options.seats),
         recent_events=12 * options.seats,
+        private_fields=["hidden_card"],
     )
 
 

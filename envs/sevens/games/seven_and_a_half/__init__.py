@@ -30,6 +30,7 @@ def spec(options: Options) -> Spec:
         usual_decisions=options.passes * sum(options.copies_by_rank),  # about one for each card
         most_events=most_events(options),
         recent_events=20 * options.seats,
+        private_fields=["low_card", "high_card"],
     )
 
 

@@ -26,7 +26,7 @@ from sevens_agents.games.luckless_seven.solver.rounds import (
     play_best,
 )
 from sevens_agents.games.luckless_seven.solver.scores import FIRST_ROUND, Match, Score, obstacle
-from sevens_agents.games.toolkit import Progress
+from sevens_agents.games.toolkit import OutOfReachError, Progress
 from sevens_agents.policies.agent import Agent, DeterministicAgent
 from sevens_agents.policies.matches import play_deals
 
@@ -43,7 +43,7 @@ def exact_obstacle(rules: Rules[Options]) -> str | None:
 def best_response_values(agent: Agent, rules: Rules[Options], progress: Progress) -> list[float]:
     """For each seat, the most that it can expect with the agent in the other."""
     if reason := exact_obstacle(rules):
-        raise SevensError(f"there is no exact best response: {reason}")
+        raise OutOfReachError(f"there is no exact best response: {reason}")
     agent.check_rules(rules)
     questioner = Questioner(agent, rules)
     for _ in play_deals(questioner, questioner, rules, CHECKED_DEALS, seed=0):
@@ -96,9 +96,9 @@ class Questioner(DeterministicAgent):
         numbers, safe = self.positions.find(publics)
         asked = self.ask(np.where(safe, numbers, START + 1), scores_of(self.rules, publics))
         if (abs(asked - self.agent.move_probabilities(decisions)[:, STAND]) > ROUNDING)[safe].any():
-            raise SevensError(
+            raise OutOfReachError(
                 f"there is no exact best response to {brief(self.agent.name)}: its moves depend "
-                "on more than its observation, such as the order of the cards; train one instead"
+                "on more than its observation, such as the order of the cards"
             )
         return decisions.baseline_moves(HEURISTIC)
 

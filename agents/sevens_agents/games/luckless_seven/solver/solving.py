@@ -5,7 +5,6 @@ import functools
 import numpy as np
 
 from sevens.core.rules import Rules
-from sevens.errors import SevensError
 from sevens.games.luckless_seven.options import Options
 from sevens_agents.games.luckless_seven.solver import positions as keyed
 from sevens_agents.games.luckless_seven.solver.perfect import MAX_WORK, PerfectAgent
@@ -23,14 +22,14 @@ from sevens_agents.games.luckless_seven.solver.scores import (
     obstacle,
     score_shape,
 )
-from sevens_agents.games.toolkit import Chart, Progress, Solution
+from sevens_agents.games.toolkit import Chart, OutOfReachError, Progress, Solution
 
 CHARTED_TOTALS = 9
 
 
 def solve(rules: Rules[Options], progress: Progress) -> Solution:
     if reason := obstacle(rules, MAX_WORK):
-        raise SevensError(f"these rules cannot be solved: {reason}")
+        raise OutOfReachError(reason)
     round_rules = RoundRules.of(rules.options)
 
     @functools.cache

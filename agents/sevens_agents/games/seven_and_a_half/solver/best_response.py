@@ -6,7 +6,7 @@ import numpy as np
 
 from sevens.core.rules import Rules, engine_of
 from sevens.engine.records import Flags, Ints
-from sevens.errors import SevensError, brief
+from sevens.errors import brief
 from sevens.games.seven_and_a_half.options import Options
 from sevens.games.seven_and_a_half.records import BET, DEALER_TURN, FIRST_BET, PLAYER_TURN, SWAP
 from sevens_agents.games.seven_and_a_half.solver.duel_agent import DuelAgent
@@ -26,7 +26,7 @@ from sevens_agents.games.seven_and_a_half.solver.strategy import (
     pairs_at_bet,
 )
 from sevens_agents.games.seven_and_a_half.totals import NONE, SWAPS
-from sevens_agents.games.toolkit import Progress
+from sevens_agents.games.toolkit import OutOfReachError, Progress
 from sevens_agents.policies.agent import ActionAgent, Agent, BaselineAgent, GreedyAgent
 
 # The dealer's positions over all bets, times the moves in each answer: about half an hour's work.
@@ -56,7 +56,7 @@ def best_response_values(
 ) -> list[float]:
     """The return of the best dealer and of the best player against the agent, in chips."""
     if obstacle := exact_obstacle(rules):
-        raise SevensError(obstacle)
+        raise OutOfReachError(obstacle)
     agent.check_rules(rules)
     questioner, pot, largest = Questioner(agent, rules), rules.options.ante, largest_bet_of(rules)
 
@@ -187,7 +187,7 @@ class Examiner:
         reordered = self.reordered[hands[some]]
         again = self.questioner.hits(DEALER_TURN, swapped[some], held[some], bet, reordered)
         if not np.allclose(hits[some], again, rtol=0, atol=ROUNDING):
-            raise SevensError(
+            raise OutOfReachError(
                 f"as dealer, the agent {brief(self.questioner.agent.name)} plays the same cards "
                 "differently when it drew them in another order, which makes too many positions "
                 "for an exact best response; have it decide by the cards alone"

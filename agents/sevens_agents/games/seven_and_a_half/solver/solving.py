@@ -21,7 +21,7 @@ from sevens_agents.games.seven_and_a_half.solver.strategy import (
     player_ceiling,
     player_floor,
 )
-from sevens_agents.games.toolkit import Chart, Progress, Solution
+from sevens_agents.games.toolkit import Chart, OutOfReachError, Progress, Solution
 
 # What the two best replies may gain together, as a share of the largest bet, and so of the pot.
 PROMISED, AIM = 1e-3, 1e-4
@@ -40,7 +40,7 @@ class Proof(NamedTuple):
 
 def solve(rules: Rules[Options], progress: Progress = lambda share: None) -> Solution:
     if obstacle := duel_obstacle(rules):
-        raise SevensError(obstacle)
+        raise OutOfReachError(obstacle)
     largest, shown = largest_bet_of(rules), 0.0
 
     def advance(share: float) -> None:

@@ -9,25 +9,13 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import ConstantSchedule
 from stable_baselines3.common.vec_env import VecEnv
 
-from sevens.errors import SevensError
 from sevens_agents.policies.network import NetworkAgent
+from sevens_agents.training.action_head import as_layers
 from sevens_agents.training.config import Config
-from sevens_agents.training.policy import CardBuffer, CardPolicy
+from sevens_agents.training.learner import choose_device
+from sevens_agents.training.sb3.policy import CardBuffer, CardPolicy
 
 Model = MaskablePPO | PPO | DQN
-
-
-def choose_device(name: str) -> torch.device:
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
-    device, found = torch.device(name), torch.cuda.device_count()
-    if device.type == "cuda" and (device.index or 0) >= found:
-        # SB3 would fall back to the CPU without a word.
-        raise SevensError(
-            f"device is {name}, but torch {torch.__version__} finds {found or 'no'} CUDA devices: "
-            "set device to cpu or auto, or install a CUDA build of torch on a machine with a GPU"
-        )
-    return device
 
 
 def make_model(config: Config, env: VecEnv) -> Model:
@@ -76,16 +64,15 @@ def schedule(model: Model, config: Config, done: float, rollout_steps: int) -> N
         model.exploration_schedule = ConstantSchedule(model.exploration_rate)
         model._n_calls = model.num_timesteps // model.n_envs  # it times the target's updates
     else:
-        model.ent_coef = config.ppo.entropy * (1 - done) + config.ppo.final_entropy * done
+        model.ent_coef = config.ppo.entropy_at(done)
         model.n_steps = model.rollout_buffer.buffer_size = rollout_steps
 
 
 def export_agent(model: Model, config: Config, name: str) -> NetworkAgent:
-    """The policy as it now stands, as an agent that needs neither SB3 nor torch."""
     policy: Any = model.policy
     outcomes = None
     if isinstance(policy, CardPolicy):
-        layers, output, outcomes = policy.actor_layers(), "logits", policy.outcomes
+        layers, output, outcomes = policy.actor_layers(), "logits", policy.head.outcomes
     else:
         if isinstance(model, DQN):
             modules, output = list(policy.q_net.q_net), "values"
@@ -93,14 +80,6 @@ def export_agent(model: Model, config: Config, name: str) -> NetworkAgent:
             modules = [*policy.mlp_extractor.policy_net, policy.action_net]
             output = "unmasked_logits"
         layers = [(m.weight, m.bias) for m in modules if isinstance(m, torch.nn.Linear)]
-    arrays = [(w.detach().cpu().numpy().T, b.detach().cpu().numpy()) for w, b in layers]
-    arrays[-1] = arrays[-1][0] / config.temperature, arrays[-1][1] / config.temperature
-    training = {"algorithm": config.algorithm, "seed": config.seed, "steps": model.num_timesteps}
-    try:
-        return NetworkAgent(
-            name, config.rules, arrays, output, training, outcomes, config.observation
-        )
-    except SevensError:
-        raise SevensError(
-            f"training diverged by step {model.num_timesteps:,}: lower learning_rate"
-        ) from None
+    return NetworkAgent(
+        name, config.rules, as_layers(layers), output, None, outcomes, config.observation
+    )

@@ -11,11 +11,11 @@ from stable_baselines3.common.vec_env import VecEnv
 from torch import Tensor
 
 from sevens.core import OVER
-from sevens.core.decisions import sample_rows
 from sevens.core.simulator import Simulator
 from sevens_agents.policies.agent import Agent
 from sevens_agents.training.config import WarmStart
-from sevens_agents.training.policy import CardBuffer, CardPolicy
+from sevens_agents.training.imitation import imitation_loss, taught_actions, with_slips
+from sevens_agents.training.sb3.policy import CardBuffer, CardPolicy
 
 
 def imitate(
@@ -29,15 +29,14 @@ def imitate(
     """One rollout and its updates, `done` of the way through the warm start. Returns the loss."""
     buffer = _watch(model, env, simulator, teacher, settings.smoothing)
     optimizer = model.policy.optimizer
-    update_learning_rate(optimizer, settings.learning_rate * min(1.0, 2 * (1 - done)))
+    update_learning_rate(optimizer, settings.learning_rate_at(done))
     losses = []
     for _ in range(settings.epochs):
         for batch in buffer.get(settings.batch_size):
             log_probs, values = _run(model.policy, batch.observations, batch.action_masks)
-            legal = batch.action_masks.float()
-            taught = log_probs.gather(1, batch.actions.long())[:, 0]
-            spread = (log_probs * legal).sum(dim=1) / legal.sum(dim=1)
-            imitation = -torch.lerp(taught, spread, settings.smoothing).mean()
+            imitation = imitation_loss(
+                log_probs, batch.action_masks, batch.actions.long(), settings.smoothing
+            )
             value_error = torch.nn.functional.mse_loss(values[:, 0], batch.returns)
             optimizer.zero_grad()
             (imitation + model.vf_coef * value_error).backward()
@@ -49,7 +48,6 @@ def imitate(
 def _watch(
     model: MaskablePPO | PPO, env: VecEnv, simulator: Simulator, teacher: Agent, slips: float
 ) -> CardBuffer:
-    """The teacher plays, with random slips so that its pupil also sees what follows a mistake."""
     buffer = CardBuffer(
         model.n_steps,
         env.observation_space,
@@ -64,17 +62,15 @@ def _watch(
     for _ in range(model.n_steps):
         masks = np.stack(env.env_method("action_masks"))
         rows = np.flatnonzero((simulator.actors() != OVER) & ~simulator.game_states["cut_short"])
-        decisions, taught = simulator.decisions(rows), np.zeros(env.num_envs, np.int64)
-        taught[rows] = decisions.actions_of(teacher.select_moves(decisions, simulator.rng))
-        random = sample_rows(masks, simulator.rng.random(env.num_envs))
-        played = np.where(simulator.rng.random(env.num_envs) < slips, random, taught)
+        taught = np.zeros(env.num_envs, np.int64)
+        taught[rows] = taught_actions(teacher, simulator, rows)
+        played = with_slips(taught, masks, slips, simulator.rng)
         values = _values(model, observations)
         following, rewards, ended, _ = env.step(played)
         buffer.add(observations, taught, rewards, starts, values, values[:, 0], action_masks=masks)
         observations, starts = following, ended
     buffer.compute_returns_and_advantage(_values(model, observations), starts)
     model._last_obs, model._last_episode_starts = observations, starts
-    model.num_timesteps += model.n_steps * env.num_envs
     return buffer
 
 

@@ -1,7 +1,7 @@
 """A small, quick policy and rollout buffer for sb3-contrib's MaskablePPO."""
 
 import itertools
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from typing import Any
 
 import numpy as np
@@ -13,49 +13,23 @@ from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
 from sevens.core.rules import Rules
-from sevens_agents.policies.network import outcome_head
-
-MASKED_LOGIT = -1e4  # its probability is exactly 0, and 0 times it is still a number
-
-
-def word_matrix(actions: Sequence[str]) -> Tensor:
-    """Which words each action's name has, by place: `play 1&5 +5` shares one with `play +5 +5`."""
-    words = [
-        [(name.split()[0], place, word) for place, word in enumerate(name.split())]
-        for name in actions
-    ]
-    columns = {word: i for i, word in enumerate(dict.fromkeys(itertools.chain(*words)))}
-    matrix = torch.zeros(len(actions), len(columns))
-    for action, its_words in enumerate(words):
-        matrix[action, [columns[word] for word in its_words]] = 1.0
-    return matrix
+from sevens_agents.training.action_head import ActionHead
 
 
 class CardPolicy(MaskableActorCriticPolicy):
-    """One trunk for actor and critic, and one log-softmax in place of a distribution object.
-
-    An action's logit is the sum of its words' logits and its outcome's, so what is learnt about
-    making 20 holds for every card that can make it.
-    """
+    """One trunk for actor and critic, and one log-softmax in place of a distribution object."""
 
     def __init__(
         self, *arguments: Any, rules: Rules, observation: str = "features", **keywords: Any
     ) -> None:
-        self._actions = rules.actions
-        self.outcomes = outcome_head(rules, observation)
+        self._rules, self._observation = rules, observation
         super().__init__(*arguments, **keywords)
 
     def _build(self, lr_schedule: Schedule) -> None:
         widths = [self.features_dim, *self.net_arch]
         self.trunk = nn.ModuleList(nn.Linear(*pair) for pair in itertools.pairwise(widths))
-        self.words: Tensor
-        words = word_matrix(self._actions)
-        if self.outcomes:
-            self.outcome_table: Tensor
-            self.register_buffer("outcome_table", torch.tensor(self.outcomes.table), False)
-            words = torch.block_diag(words, torch.eye(self.outcomes.size))
-        self.register_buffer("words", words.to_sparse() if len(words) > 256 else words, False)
-        self.word_net = nn.Linear(widths[-1], words.shape[1])
+        self.head = ActionHead(self._rules, self._observation)
+        self.word_net = nn.Linear(widths[-1], self.head.inputs)
         self.value_net = nn.Linear(widths[-1], 1)
         for layer in self.trunk:
             self.init_weights(layer, gain=2**0.5)
@@ -65,7 +39,7 @@ class CardPolicy(MaskableActorCriticPolicy):
 
     def actor_layers(self) -> list[tuple[Tensor, Tensor]]:
         """Weights and biases from an observation to the actions' and outcomes' logits."""
-        head = self.words @ self.word_net.weight, self.words @ self.word_net.bias
+        head = self.head.expand(self.word_net)
         trunk: Any = self.trunk
         return [*((layer.weight, layer.bias) for layer in trunk), head]
 
@@ -74,15 +48,9 @@ class CardPolicy(MaskableActorCriticPolicy):
         hidden = observations
         for weight, bias in trunk:
             hidden = nn.functional.linear(hidden, weight, bias).relu_()
-        logits = nn.functional.linear(hidden, *head)
-        if self.outcomes:
-            logits, by_outcome = logits.split([len(self._actions), self.outcomes.size], dim=1)
-            rows = observations[:, self.outcomes.field].argmax(dim=1)
-            logits = logits + by_outcome.gather(1, self.outcome_table.index_select(0, rows))
-        if masks is not None:
-            legal = torch.as_tensor(masks, device=logits.device).float()
-            logits = logits + (1 - legal) * MASKED_LOGIT
-        return logits.log_softmax(dim=1), self.value_net(hidden)
+        outputs = nn.functional.linear(hidden, *head)
+        legal = None if masks is None else torch.as_tensor(masks, device=outputs.device)
+        return self.head(outputs, observations, legal), self.value_net(hidden)
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None

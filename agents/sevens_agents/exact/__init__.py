@@ -1,0 +1,1 @@
+"""Exact best responses and equilibria, for any game that is small enough."""

@@ -1,0 +1,1 @@
+"""The learner that runs Stable-Baselines3's algorithms."""

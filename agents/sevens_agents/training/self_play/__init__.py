@@ -1,0 +1,1 @@
+"""The learner in plain torch, which learns from every seat. Read `learner.py` first."""

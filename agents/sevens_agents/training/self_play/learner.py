@@ -1,0 +1,259 @@
+"""PPO, MMD and NashPG in one loop, which learns from the decisions of every seat that it has.
+
+They differ only in an anchor, from which the policy's KL divergence is penalised. PPO has none.
+That of MMD, magnetic mirror descent, is the policy that played the rollout. NashPG's is a
+reference: a copy of the policy that is refreshed now and then.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from sevens.core import Ints
+from sevens.core.decisions import sample_rows
+from sevens_agents.policies.agent import Agent
+from sevens_agents.policies.network import NetworkAgent
+from sevens_agents.runtime.threads import torch_threads
+from sevens_agents.training.action_head import probabilities
+from sevens_agents.training.config import SELF, Config
+from sevens_agents.training.imitation import imitation_loss, taught_actions, with_slips
+from sevens_agents.training.league import League
+from sevens_agents.training.learner import (
+    DEALS,
+    ROLLOUTS,
+    Figures,
+    Learner,
+    choose_device,
+    crossed,
+    derived_seed,
+    load_agents,
+)
+from sevens_agents.training.self_play.games import Games, typical_turns
+from sevens_agents.training.self_play.networks import Model, Seen
+
+MAX_GRADIENT_NORM = 0.5
+
+
+class Played(NamedTuple):
+    """What came of some turns. In a rollout each is by game and step."""
+
+    actions: Tensor
+    log_probs: Tensor  # of every action
+    anchor_log_probs: Tensor
+    values: Tensor
+    rewards: Tensor  # of every seat, up to the next step
+    ends: Tensor
+
+
+def lambda_returns(
+    seats: Tensor, rollout: Played, last_values: Tensor, gamma: float, lam: float
+) -> tuple[Tensor, Tensor]:
+    """GAE's return for each decision, and for every seat from the start of the rollout.
+
+    A seat's decision is followed by its own next one, with all that it is paid in between.
+    """
+    ahead, returns = last_values * gamma, torch.empty_like(rollout.values)  # by game and seat
+    games = torch.arange(len(ahead), device=ahead.device)
+    for step in reversed(range(returns.shape[1])):
+        mover = games, seats[:, step]
+        ahead = rollout.rewards[:, step] + ahead * ~rollout.ends[:, step, None]
+        returns[:, step] = ahead[mover]
+        ahead[mover] = gamma * rollout.values[:, step].lerp(returns[:, step], lam)
+    return returns, ahead
+
+
+class SelfPlayLearner(Learner):
+    def __init__(
+        self, config: Config, opponents: Sequence[Agent] = (), teacher: Agent | None = None
+    ) -> None:
+        """`opponents` and `teacher` stand in for the config's."""
+        super().__init__(config)
+        self.device, self.games = choose_device(config.device), Games(config)
+        self.simulator = self.games.simulator
+        torch.manual_seed(derived_seed(config.seed, ROLLOUTS))
+        with torch_threads(self._threads):
+            sample = torch.from_numpy(typical_turns(config)[0])
+            self.model = Model(config, self.games.hidden_size, sample).to(self.device)
+        self.module = self.model
+        trained = [*self.model.actor.parameters(), *self.model.critic.parameters()]
+        self.optimizer = torch.optim.Adam(trained, eps=1e-7, fused=True)
+
+        self.teacher: Agent | None = None
+        if config.warm_steps:
+            self.teacher = teacher or load_agents([config.warm_start.teacher], config)[0]
+            self.simulator.admit(self.teacher)
+        fixed = [name for name in config.roster if name != SELF]
+        opponents = opponents or load_agents(fixed, config)
+        if config.self_play:
+            named = len(set(config.opponents) - {SELF})
+            self.league = League(config.league, opponents, named, self.agent("latest"))
+            self.games.league = self.league
+            self.seat_league()
+        else:
+            self.games.set_roster([*opponents, *[None] * (SELF in config.opponents)])
+        self.simulator.seed(derived_seed(config.seed, DEALS))
+        self.games.deal(self.games.rows)
+
+    def start_from(self, agent: NetworkAgent, entropy: float) -> None:
+        """Take an agent's weights, with at least this entropy. Only the critic is then warmed."""
+        self.model.actor.copy_from(agent)
+        observations, masks = map(self._tensor, typical_turns(self.config))
+        self.model.actor.soften(observations, masks, entropy)
+        self.teacher = None
+
+    def seat_league(self) -> None:
+        if self.league:
+            self.games.set_roster([*self.league.players[:-1], None], self.league.odds.tolist())
+
+    def restore_games(self, saved: dict[str, Any]) -> None:
+        self.games.restore(saved)
+
+    def _export(self, name: str) -> NetworkAgent:
+        return self.model.actor.export(name)
+
+    def _learn(self, length: int, warming: bool, done: float, seed: int) -> Figures:
+        config, model, ppo = self.config, self.model, self.config.ppo
+        self.games.returns.clear()
+
+        # Play. A seat that is left waiting is valued where it stands, so the critic is also
+        # taught the seats that are waiting now.
+        own, first_memory = self._tensor(self.games.own_seats()), model.memory
+        with torch.no_grad():
+            waiting = self._see_all_seats(self.games.rows)
+            turns, outcomes = zip(*(self._play_step(warming) for _ in range(length)), strict=True)
+            seen, played = Seen(*_by_game(turns)), Played(*_by_game(outcomes))
+            last_values = self._values_of_all_seats(self.games.rows)
+        returns, waiting_returns = lambda_returns(
+            seen.seats, played, last_values, config.gamma, ppo.gae_lambda
+        )
+
+        # Learn. A minibatch is all the steps of some games, so that memory can run through it.
+        stage = config.warm_start if warming else ppo
+        rate = (
+            config.warm_start.learning_rate_at(done)
+            if warming
+            else config.learning_rate * (1 - done)
+        )
+        self.optimizer.param_groups[0]["lr"] = rate
+        parts = min(max(length * config.envs // stage.batch_size, 1), config.envs)
+        logged: dict[str, list[Tensor]] = defaultdict(list)
+        for _ in range(stage.epochs):
+            for part in range(parts):
+                some = slice(part * config.envs // parts, (part + 1) * config.envs // parts)
+                batch = Seen(*_rows(seen, some)), Played(*_rows(played, some))
+                log_probs, values, _ = model(batch[0], first_memory[some])
+                if warming:
+                    losses = self._warm_losses(*batch, log_probs)
+                else:
+                    losses = self._policy_losses(batch[1], log_probs, returns[some].flatten(), done)
+                waits = self._waiting_values(
+                    Seen(*(each[some] for each in waiting)), first_memory[some], own[some]
+                )
+                errors = values - returns[some].flatten(), waits - waiting_returns[some][own[some]]
+                losses["value_loss"] = ppo.value_weight * torch.cat(errors).square().mean()
+                self.optimizer.zero_grad()
+                sum(losses.values()).backward()  # type: ignore[union-attr]
+                nn.utils.clip_grad_norm_(model.parameters(), MAX_GRADIENT_NORM, foreach=True)
+                self.optimizer.step()
+                for name, loss in losses.items():
+                    logged[name].append(loss.detach())
+
+        later = self.step + length * config.envs
+        if model.reference and (warming or crossed(self.step, later, config.kl.refresh_every)):
+            model.reference.load_state_dict(model.actor.state_dict())
+            model.reference_memory = model.memory
+        figures = {name: torch.stack(losses).mean().item() for name, losses in logged.items()}
+        if self.games.returns:
+            figures["episode_reward"] = float(np.mean(self.games.returns))
+        return figures | {"learning_rate": rate}
+
+    def _play_step(self, warming: bool) -> tuple[Seen, Played]:
+        """One decision in every game."""
+        model, games, rng = self.model, self.games, self.simulator.rng
+        seen = self._see(games.rows, self.simulator.actors())
+        log_probs, values, model.memory = model(seen, model.memory)
+        anchor = log_probs
+        if model.reference:
+            hidden, model.reference_memory = model.reference.encode(seen, model.reference_memory)
+            anchor = model.reference.decode(hidden, seen)
+
+        if warming and self.teacher:
+            actions = taught_actions(self.teacher, self.simulator, games.rows)
+            played = with_slips(
+                actions, seen.masks.cpu().numpy(), self.config.warm_start.smoothing, rng
+            )
+        else:
+            probs = probabilities(log_probs).cpu().numpy()
+            actions = played = sample_rows(probs, rng.random(len(probs)))
+        paid, ended = games.step(played)
+
+        rewards, model.starts = self._tensor(paid).float(), torch.zeros_like(model.starts)
+        if len(cut := ended[self.simulator.game_states["cut_short"][ended]]):
+            # The move limit is no ending, so such a game is worth what the critic says.
+            rewards[cut] += self.config.gamma * self._values_of_all_seats(cut)
+        model.starts[ended] = True
+        games.deal(ended)
+        return seen, Played(self._tensor(actions), log_probs, anchor, values, rewards, model.starts)
+
+    def _policy_losses(
+        self, batch: Played, log_probs: Tensor, returns: Tensor, done: float
+    ) -> dict[str, Tensor]:
+        config, clip = self.config, self.config.ppo.clip_range
+        advantages = returns - batch.values
+        advantages = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-8)
+        ratios = (log_probs - batch.log_probs).gather(1, batch.actions[:, None])[:, 0].exp()
+        gains = torch.min(ratios * advantages, ratios.clamp(1 - clip, 1 + clip) * advantages)
+        probs = probabilities(log_probs)
+        entropy = -(probs * log_probs).sum() / len(probs)
+        losses = {
+            "policy_loss": -gains.mean(),
+            "entropy_loss": -config.ppo.entropy_at(done) * entropy,
+        }
+        if config.algorithm != "self_play_ppo":
+            divergence = (probs * (log_probs - batch.anchor_log_probs)).sum() / len(probs)
+            losses["kl_loss"] = config.kl.weight * divergence
+        return losses
+
+    def _warm_losses(self, seen: Seen, batch: Played, log_probs: Tensor) -> dict[str, Tensor]:
+        if not self.teacher:
+            return {}
+        smoothing = self.config.warm_start.smoothing
+        return {"imitation_loss": imitation_loss(log_probs, seen.masks, batch.actions, smoothing)}
+
+    def _see(self, rows: Ints, seats: Ints) -> Seen:
+        observations, masks = self.simulator.observe(rows, seats)
+        arrays = observations, self.games.hidden_from(rows, seats), masks, seats
+        return Seen._make([*map(self._tensor, arrays), self.model.starts[rows]])
+
+    def _see_all_seats(self, rows: Ints) -> Seen:
+        """By game and seat, for those that are waiting too."""
+        count = self.games.seat_count
+        seen = self._see(rows.repeat(count), np.tile(np.arange(count), len(rows)))
+        return Seen(*(each.unflatten(0, (len(rows), count)) for each in seen))
+
+    def _waiting_values(self, seen: Seen, memory: Tensor, chosen: Tensor) -> Tensor:
+        """Of the chosen games and seats."""
+        games = chosen.nonzero()[:, 0]
+        values: Tensor = self.model(Seen(*(each[chosen] for each in seen)), memory[games])[1]
+        return values
+
+    def _values_of_all_seats(self, rows: Ints) -> Tensor:
+        """By game and seat, with 0 for those that are not the learner's."""
+        own = self._tensor(self.games.own_seats()[rows])
+        values = self._waiting_values(self._see_all_seats(rows), self.model.memory[rows], own)
+        return torch.zeros(own.shape, device=self.device).masked_scatter(own, values)
+
+    def _tensor(self, array: Any) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+
+def _by_game(steps: Sequence[Sequence[Tensor]]) -> list[Tensor]:
+    return [torch.stack(each, dim=1) for each in zip(*steps, strict=True)]
+
+
+def _rows(tensors: Sequence[Tensor], games: slice) -> list[Tensor]:
+    return [each[games].flatten(0, 1) for each in tensors]

@@ -1,0 +1,230 @@
+"""The learner in plain torch."""
+
+import csv
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import safetensors.numpy
+import torch
+
+import sevens_agents
+from sevens.core import CALLER
+from sevens_agents.training import trainer
+from sevens_agents.training.config import load_config
+from sevens_agents.training.self_play.learner import Played, SelfPlayLearner, lambda_returns
+
+TINY = {"algorithm": "mmd", "envs": 32, "rollout_steps": 8, "network": [16], "threads": 1}
+
+
+def learner_of(game, *settings, **keys):
+    return SelfPlayLearner(load_config(TINY | {"game": game} | keys, settings))
+
+
+def test_a_seats_return_runs_from_its_decision_to_its_own_next_one():
+    seats = torch.tensor([[0, 1, 0, 1]])
+    rewards = torch.tensor([[[1.0, -1], [2, -2], [4, -4], [8, -8]]])
+    values, ends = torch.tensor([[10.0, 20, 30, 40]]), torch.tensor([[False, False, True, False]])
+    played, last = Played(None, None, None, values, rewards, ends), torch.tensor([[100.0, 200]])
+    whole, _ = lambda_returns(seats, played, last, gamma=1, lam=1)
+    assert whole.tolist() == [[1 + 2 + 4, -2 - 4, 4, -8 + 200]]
+    one_step, waiting = lambda_returns(seats, played, last, gamma=0.5, lam=0)
+    assert one_step.tolist() == [[1 + 2 + 30 / 2, -2 - 4, 4, -8 + 200 / 2]]
+    assert waiting[0, 1] == -1 + 20 / 2
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        ["algorithm=self_play_ppo", "ppo.entropy=0.2", "ppo.final_entropy=0.1"],
+        ["algorithm=MMD", "critic=central", "ppo.entropy=0.2", "ppo.final_entropy=0.1"],
+        ["algorithm=NashPG", "kl.refresh_every=10_000", "kl.weight=0.3"],
+    ],
+    ids=lambda settings: settings[0],
+)
+def test_each_algorithm_nears_the_equilibrium_of_kuhn_poker(cli, tmp_path, settings):
+    pytest.importorskip("sevens_poker")
+    config, run = tmp_path / "config.yaml", tmp_path / "run"
+    config.write_text(
+        "{game: kuhn-poker, steps: 300_000, envs: 512, rollout_steps: 4, threads: 1, network: [32],"
+        " evaluation: {exploitability: yes, every: 50_000, games: 100}}"
+    )
+    status, out, err = cli("train", config, "--out", run, *(f"--set={each}" for each in settings))
+    assert (status, err.count("note")) == (0, 0), err
+    assert "exploitability" in out
+    with (run / "progress.csv").open() as file:
+        logged = [float(row["eval/exploitability"]) for row in csv.DictReader(file)]
+    assert logged[-1] < 0.04  # uniform play has 0.458
+    assert sevens_agents.exploit(run).exploitability == pytest.approx(min(logged), abs=1e-6)
+
+
+@pytest.mark.parametrize("observation", ["features", "raw", "history"])
+@pytest.mark.parametrize("memory", [False, True])
+def test_a_saved_agent_gives_the_learners_probabilities_through_whole_games(
+    tmp_path, observation, memory
+):
+    learner = learner_of("luckless-seven-mini", observation=observation, memory=memory)
+    with torch.no_grad():
+        learner.model.actor.word_layer.weight.normal_()
+        learner.agent("pupil").save(tmp_path / "pupil.safetensors")
+        agent, simulator = sevens_agents.load(tmp_path / "pupil.safetensors"), learner.simulator
+        assert agent.has_memory == memory
+        for _ in range(12):
+            expected = agent.action_weights(simulator.decisions(simulator.rows))
+            assert learner._play_step(False)[1].log_probs.exp().numpy() == pytest.approx(
+                expected, abs=1e-4
+            )
+
+
+@pytest.mark.parametrize("memory", [False, True])
+def test_a_learner_that_starts_from_an_agent_plays_as_it_does(memory):
+    first, second = (learner_of("luckless-seven-mini", memory=memory, seed=n) for n in range(2))
+    first.advance()
+    second.start_from(first.agent("first"), entropy=0)
+    ours, theirs = (learner.agent("pupil").contents()[1] for learner in (first, second))
+    assert all(ours[name] == pytest.approx(theirs[name], abs=1e-5) for name in ours)
+
+
+def test_memory_runs_through_a_rollout_as_it_did_in_play():
+    learner = learner_of("seven-and-a-half", "max_duels=2", memory=True, critic="central")
+    with torch.no_grad():
+        learner.model.actor.word_layer.weight.normal_()
+        start = learner.model.memory
+        turns, outcomes = zip(*(learner._play_step(False) for _ in range(24)), strict=True)
+        seen = type(turns[0])(*(torch.stack(x, 1).flatten(0, 1) for x in zip(*turns, strict=True)))
+        log_probs = learner.model(seen, start)[0]
+    assert seen.starts.sum() > 32
+    assert set(seen.seats.tolist()) == {0, 1, 2}
+    played = torch.stack([each.log_probs for each in outcomes], 1).flatten(0, 1)
+    assert log_probs.exp().numpy() == pytest.approx(played.exp().numpy(), abs=1e-4)
+
+
+def test_only_a_central_critic_sees_the_other_seats_cards():
+    learner = learner_of("luckless-seven", critic="central")
+    with torch.no_grad():
+        seen = learner._see(learner.games.rows, learner.simulator.actors())
+        hand = learner.config.rules.observation_fields["hand"]
+        rival = learner.simulator.observe(learner.games.rows, 1 - learner.simulator.actors())[0]
+        assert seen.hidden_cards.tolist() == rival[:, hand].tolist()
+        first, second = (
+            learner.model(seen._replace(hidden_cards=cards), learner.model.memory)
+            for cards in (seen.hidden_cards, seen.hidden_cards.roll(1, 0))
+        )
+    assert torch.equal(first[0], second[0])
+    assert not torch.equal(first[1], second[1])
+
+
+@pytest.mark.parametrize(
+    ("settings", "share"),
+    [
+        ([], 1),
+        (["opponents=[heuristic]"], 1 / 4),
+        (["opponents=[heuristic, self]"], 5 / 8),
+        (["self_play=yes", "league.latest_share=0.2"], 2 / 5),
+    ],
+)
+def test_it_takes_the_seats_that_its_opponents_leave(settings, share):
+    learner = learner_of("seven-and-a-half", "envs=1024", "rollout_steps=2", *settings)
+    learner.advance()
+    players, actors = learner.simulator.game_states["players"], learner.simulator.actors()
+    assert (players[:, :4] == CALLER).mean() == pytest.approx(share, abs=0.03)
+    assert (players[np.arange(1024), actors] == CALLER).all()
+
+
+def test_it_learns_to_beat_a_fixed_agent_from_raw_observations():
+    learner = learner_of(
+        "sette-e-mezzo",
+        "opponents=[random]",
+        "envs=256",
+        "steps=60_000",
+        "ppo.batch_size=256",
+        observation="raw",
+    )
+    while not learner.finished:
+        learner.advance()
+    assert sevens_agents.evaluate(learner.agent("a"), against="random", games=2000)[0].low > 4
+
+
+def test_the_move_limit_is_valued_by_the_critic_and_not_as_an_ending():
+    learner = learner_of("luckless-seven")
+    learner.simulator.setups["max_moves"] = 1
+    with torch.no_grad():
+        learner.model.critic[-1].weight.zero_()
+        learner.model.critic[-1].bias.fill_(0.25)
+        played = learner._play_step(False)[1]
+    assert played.ends.all()
+    assert (played.rewards == 0.25).all()
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        [
+            "algorithm=nash_pg",
+            "memory=yes",
+            "critic=central",
+            "kl.refresh_every=700",
+            "remove_luck=yes",
+        ],
+        [
+            "self_play=yes",
+            "league={members: [random], snapshot_every: 512}",
+            "warm_start.steps=512",
+        ],
+    ],
+    ids=["recurrent", "league"],
+)
+def test_a_resumed_run_ends_like_an_unbroken_one(tmp_path, settings):
+    base = TINY | {
+        "game": "luckless-seven",
+        "steps": 2560,
+        "evaluation": {"every": 512, "games": 8},
+    }
+    config = load_config(base, settings)
+    trainer.train(config, tmp_path / "unbroken")
+
+    def crash_at_the_third_evaluation(text):
+        if "1,536" in text:
+            raise RuntimeError
+
+    with pytest.raises(RuntimeError):
+        trainer.train(config, tmp_path / "broken", say=crash_at_the_third_evaluation)
+    said = []
+    trainer.train(config, tmp_path / "broken", resume=True, say=said.append)
+    assert said[0] == "Resuming from step 1,024."
+    ours, theirs = (
+        safetensors.numpy.load_file(tmp_path / run / "checkpoint.safetensors")
+        for run in ("broken", "unbroken")
+    )
+    assert ours.keys() == theirs.keys()
+    assert [key for key in ours if not np.array_equal(ours[key], theirs[key])] == []
+
+
+@pytest.mark.parametrize(
+    ("settings", "reason"),
+    [
+        (["algorithm=dqn", "memory=true"], "dqn has no memory"),
+        (["critic=central"], "no central critic"),
+        (["opponents=[self]"], "learns from one seat"),
+        (["algorithm=mmd", "observation=history"], "set max_rounds"),
+        (["algorithm=mmd", "evaluation.exploitability=true"], "needs an exact answer"),
+    ],
+)
+def test_a_config_that_cannot_work_is_refused_before_training(cli, tmp_path, settings, reason):
+    flags = (f"--set={each}" for each in settings)
+    status, _, err = cli("train", "luckless-seven", "--out", tmp_path / "run", *flags)
+    assert status == 2
+    assert reason in err
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_stored_recurrent_agent_plays_as_it_did_and_without_torch():
+    path = Path(__file__).parents[1] / "fixtures" / "agents-v1" / "recurrent-network.safetensors"
+    script = (
+        "import sys, sevens_agents;"
+        f"print(sevens_agents.exploit({str(path)!r}).exploitability, 'torch' in sys.modules)"
+    )
+    found, loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert (float(found), loaded) == (pytest.approx(0.248232, abs=1e-5), "False")
