@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 import commands
 import policies
+import self_play
 import stepping
 import training
 
@@ -19,6 +20,8 @@ PARTS = {
     "policy": policies.scoring,
     "first-run": commands.first_run,
     "training": training.training,
+    "self-play": self_play.speed,
+    "from-nothing": self_play.from_nothing,
 }
 PACKAGES = "numba numpy gymnasium pgx jax envpool torch stable-baselines3".split()
 

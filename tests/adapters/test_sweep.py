@@ -165,3 +165,20 @@ def test_a_local_sweep_opens_sockets_on_loopback_alone(folder):
     assert "127.0.0.1" in hosts
     assert [host for host in hosts if not ipaddress.ip_address(host).is_loopback] == []
     assert "htons(53)" not in trace
+
+
+def test_a_sweep_ranks_by_exact_exploitability(folder):
+    (folder / "config.yaml").write_text(
+        "{game: luckless-seven-mini, algorithm: mmd, steps: 60_000, envs: 256, rollout_steps: 4,"
+        " evaluation: {exploitability: yes, every: 30_000, games: 10}}"
+    )
+    with sweeping(
+        folder, "--grid", "learning_rate=1e-6,3e-3", "--seeds", "1", "--games", "10"
+    ) as process:
+        assert process.wait() == 0
+    summary = json.loads((folder / "sweep" / "summary.json").read_text())
+    best, worst = summary["settings"]
+    assert (summary["measure"], best["setting"]) == ("exploitability", "learning_rate=0.003")
+    assert best["mean"] < worst["mean"]
+    run = folder / "sweep" / best["runs"][0]["folder"]
+    assert sevens_agents.exploit(run).exploitability == pytest.approx(best["mean"], abs=1e-6)

@@ -6,17 +6,16 @@ import pytest
 import sevens
 import sevens_agents
 from scripts import luckless_seven, sette_e_mezzo, seven_and_a_half
+from sevens.core.registry import id_name
 from sevens.games import BUILT_IN
 from sevens_agents.games.registry import toolkit_of
 from sevens_agents.training.config import load_config
 
 SCRIPTS = {"luckless-seven": luckless_seven.scripts, "seven-and-a-half": seven_and_a_half.scripts}
 SCRIPTS |= dict.fromkeys(["sette-e-mezzo", "siete-y-media"], sette_e_mezzo.scripts)
-VARIANTS = {
-    "-".join([game, *options.values()]): sevens.Rules(game, **options)
-    for game, ids in BUILT_IN.items()
-    for options in ids.values()
-}
+EXACT_SUITE = "luckless-seven-mini", "seven-and-a-half-duel", "sette-e-mezzo-hand"
+NAMES = [id_name(env_id) for ids in BUILT_IN.values() for env_id in ids]
+VARIANTS = {name: sevens.Rules(name) for name in NAMES if name not in EXACT_SUITE}
 every_id = pytest.mark.parametrize("name", VARIANTS)
 
 

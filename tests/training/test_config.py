@@ -3,6 +3,7 @@ import operator
 import pytest
 
 from sevens import SevensError
+from sevens.core.registry import id_name
 from sevens.core.rules import Rules
 from sevens.games import BUILT_IN
 from sevens_agents.training.config import load_config, preset_names
@@ -29,12 +30,18 @@ def read(tmp_path):
     return read
 
 
-def test_every_id_has_a_preset_and_a_champion_preset():
+def test_every_id_has_a_preset_whose_name_also_stands_for_its_rules():
     configs = {name: load_config(name) for name in preset_names()}
     for game, ids in BUILT_IN.items():
-        for options in ids.values():
-            fitting = [c for c in configs.values() if c.rules == Rules(game, **options)]
-            assert {config.self_play for config in fitting} == {False, True}
+        for env_id, options in ids.items():
+            name = id_name(env_id)
+            assert configs[name].rules == Rules(game, **options) == Rules(name) == Rules(env_id)
+
+
+def test_an_ids_options_can_be_changed():
+    config = load_config("seven-and-a-half-duel", ["ante=3"])
+    assert config.rules == Rules("Seven and a Half duel", ANTE=3)
+    assert config.rules == Rules("seven-and-a-half", seats=2, max_duels=1, ante=3, chips=10)
 
 
 @pytest.mark.parametrize(

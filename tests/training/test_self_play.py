@@ -17,6 +17,7 @@ from sevens_agents.training.config import load_config
 from sevens_agents.training.self_play.learner import Played, SelfPlayLearner, lambda_returns
 
 TINY = {"algorithm": "mmd", "envs": 32, "rollout_steps": 8, "network": [16], "threads": 1}
+COPYING = ["algorithm=mmd", "critic=central", "warm_start.copy_weights=yes"]
 
 
 def learner_of(game, *settings, **keys):
@@ -37,27 +38,38 @@ def test_a_seats_return_runs_from_its_decision_to_its_own_next_one():
 
 @pytest.mark.parametrize(
     "settings",
-    [
-        ["algorithm=self_play_ppo", "ppo.entropy=0.2", "ppo.final_entropy=0.1"],
-        ["algorithm=MMD", "critic=central", "ppo.entropy=0.2", "ppo.final_entropy=0.1"],
-        ["algorithm=NashPG", "kl.refresh_every=10_000", "kl.weight=0.3"],
-    ],
+    [["algorithm=self_play_ppo"], ["algorithm=MMD", "critic=central"], ["algorithm=NashPG"]],
     ids=lambda settings: settings[0],
 )
-def test_each_algorithm_nears_the_equilibrium_of_kuhn_poker(cli, tmp_path, settings):
-    pytest.importorskip("sevens_poker")
+def test_each_algorithm_nears_an_equilibrium_from_nothing(cli, tmp_path, settings):
     config, run = tmp_path / "config.yaml", tmp_path / "run"
     config.write_text(
-        "{game: kuhn-poker, steps: 300_000, envs: 512, rollout_steps: 4, threads: 1, network: [32],"
-        " evaluation: {exploitability: yes, every: 50_000, games: 100}}"
+        "{game: luckless-seven-mini, steps: 200_000, envs: 512, rollout_steps: 4, threads: 1,"
+        " ppo: {epochs: 1, batch_size: 512},"
+        " evaluation: {exploitability: yes, every: 120_000, games: 10}}"
     )
     status, out, err = cli("train", config, "--out", run, *(f"--set={each}" for each in settings))
     assert (status, err.count("note")) == (0, 0), err
     assert "exploitability" in out
     with (run / "progress.csv").open() as file:
         logged = [float(row["eval/exploitability"]) for row in csv.DictReader(file)]
-    assert logged[-1] < 0.04  # uniform play has 0.458
-    assert sevens_agents.exploit(run).exploitability == pytest.approx(min(logged), abs=1e-6)
+    assert logged[-1] < 0.1  # that of `expert`; uniform play has 0.87
+    assert sevens_agents.load(run).training["steps"] > 200_000 * (logged[1] < logged[0])
+
+
+def test_each_kl_term_holds_the_policy_to_its_own_anchor():
+    def drift(*settings):
+        learner = learner_of("luckless-seven-mini", "ppo.epochs=8", *settings)
+        seen = learner._see(learner.games.rows, learner.simulator.actors())
+        before = learner.model(seen, learner.model.memory)[0].exp()
+        for _ in range(20):
+            learner.advance()
+        return (learner.model(seen, learner.model.memory)[0].exp() - before).abs().mean().item()
+
+    fixed = drift("algorithm=nash_pg", "kl.weight=30")
+    refreshed = drift("algorithm=nash_pg", "kl.weight=30", "kl.refresh_every=1")
+    assert refreshed == pytest.approx(drift("kl.weight=30"), rel=0.2)
+    assert 3 * fixed < refreshed < drift("algorithm=self_play_ppo") / 2
 
 
 @pytest.mark.parametrize("observation", ["features", "raw", "history"])
@@ -79,10 +91,15 @@ def test_a_saved_agent_gives_the_learners_probabilities_through_whole_games(
 
 
 @pytest.mark.parametrize("memory", [False, True])
-def test_a_learner_that_starts_from_an_agent_plays_as_it_does(memory):
-    first, second = (learner_of("luckless-seven-mini", memory=memory, seed=n) for n in range(2))
+def test_a_learner_that_copies_an_agent_plays_as_it_does(tmp_path, memory):
+    first, path = learner_of("luckless-seven-mini", memory=memory), tmp_path / "first.safetensors"
     first.advance()
-    second.start_from(first.agent("first"), entropy=0)
+    first.agent("first").save(path)
+    warm_start = {"teacher": str(path), "copy_weights": True, "steps": 256}
+    second = learner_of(
+        "luckless-seven-mini", memory=memory, seed=1, critic="central", warm_start=warm_start
+    )
+    second.advance()
     ours, theirs = (learner.agent("pupil").contents()[1] for learner in (first, second))
     assert all(ours[name] == pytest.approx(theirs[name], abs=1e-5) for name in ours)
 
@@ -207,6 +224,9 @@ def test_a_resumed_run_ends_like_an_unbroken_one(tmp_path, settings):
     [
         (["algorithm=dqn", "memory=true"], "dqn has no memory"),
         (["critic=central"], "no central critic"),
+        (["warm_start.copy_weights=yes"], "critic to central"),
+        ([*COPYING, "warm_start.teacher=champion"], "it needs network=(192, 96)"),
+        (COPYING, "no network"),
         (["opponents=[self]"], "learns from one seat"),
         (["algorithm=mmd", "observation=history"], "set max_rounds"),
         (["algorithm=mmd", "evaluation.exploitability=true"], "needs an exact answer"),

@@ -66,6 +66,9 @@ class WarmStart(Settings):
     steps: Whole = Field(
         0, ge=0, le=MAX_STEPS, description="steps of imitation; at most half of `steps` is used"
     )
+    copy_weights: Flag = Field(
+        False, description="take the teacher's weights; the steps then train only a central critic"
+    )
     epochs: Whole = Field(2, ge=1, le=100, description="passes over each rollout")
     batch_size: Whole = Field(512, ge=2, le=2**20, description="decisions in a gradient step")
     learning_rate: Real = Field(3e-3, gt=0, le=1, description="Adam's, while imitating")
@@ -262,6 +265,11 @@ class Config(Settings):
             raise ValueError(
                 f"{self.algorithm} has no central critic: {others}, or critic to shared"
             )
+        if self.warm_start.copy_weights and self.critic != "central":
+            raise ValueError(
+                f"warm_start.copy_weights needs a critic with layers of its own: {others}, "
+                "and critic to central"
+            )
         if self.uses_sb3 and SELF in self.opponents and not Path(SELF).exists():
             raise ValueError(
                 f"{self.algorithm} learns from one seat, so {SELF} cannot be an opponent: "
@@ -307,7 +315,8 @@ class Config(Settings):
         unused = {
             "ppo" if dqn else "dqn": f"algorithm is {self.algorithm}",
             "temperature": dqn and "dqn always makes its best move",
-            "warm_start": not self.warm_start.steps and "warm_start.steps is 0",
+            "warm_start": not (self.warm_start.steps or self.warm_start.copy_weights)
+            and "warm_start.steps is 0",
             "league": not self.self_play and "self_play is off",
             "kl": self.algorithm not in ("mmd", "nash_pg") and f"algorithm is {self.algorithm}",
             "kl.refresh_every": self.algorithm == "mmd" and "mmd has no reference",

@@ -15,6 +15,7 @@ from torch import Tensor, nn
 
 from sevens.core import Ints
 from sevens.core.decisions import sample_rows
+from sevens.errors import SevensError, brief
 from sevens_agents.policies.agent import Agent
 from sevens_agents.policies.network import NetworkAgent
 from sevens_agents.runtime.threads import torch_threads
@@ -33,7 +34,7 @@ from sevens_agents.training.learner import (
     load_agents,
 )
 from sevens_agents.training.self_play.games import Games, typical_turns
-from sevens_agents.training.self_play.networks import Model, Seen
+from sevens_agents.training.self_play.networks import Model, Seen, shape_of
 
 MAX_GRADIENT_NORM = 0.5
 
@@ -82,10 +83,14 @@ class SelfPlayLearner(Learner):
         trained = [*self.model.actor.parameters(), *self.model.critic.parameters()]
         self.optimizer = torch.optim.Adam(trained, eps=1e-7, fused=True)
 
-        self.teacher: Agent | None = None
-        if config.warm_steps:
-            self.teacher = teacher or load_agents([config.warm_start.teacher], config)[0]
-            self.simulator.admit(self.teacher)
+        self.teacher: Agent | None = None  # with none, a warm start is the critic's alone
+        if config.warm_steps or config.warm_start.copy_weights:
+            teacher = teacher or load_agents([config.warm_start.teacher], config)[0]
+            if config.warm_start.copy_weights:
+                self._copy_weights(teacher)
+            else:
+                self.teacher = teacher
+                self.simulator.admit(teacher)
         fixed = [name for name in config.roster if name != SELF]
         opponents = opponents or load_agents(fixed, config)
         if config.self_play:
@@ -98,12 +103,17 @@ class SelfPlayLearner(Learner):
         self.simulator.seed(derived_seed(config.seed, DEALS))
         self.games.deal(self.games.rows)
 
-    def start_from(self, agent: NetworkAgent, entropy: float) -> None:
-        """Take an agent's weights, with at least this entropy. Only the critic is then warmed."""
-        self.model.actor.copy_from(agent)
-        observations, masks = map(self._tensor, typical_turns(self.config))
-        self.model.actor.soften(observations, masks, entropy)
-        self.teacher = None
+    def _copy_weights(self, teacher: Agent) -> None:
+        config, shape = self.config, shape_of(teacher, self.config.rules)
+        needed = [f"{key}={value}" for key, value in shape.items() if getattr(config, key) != value]
+        if needed or not shape or not isinstance(teacher, NetworkAgent):
+            cause = f"it needs {', '.join(needed)}" if needed else "it is no network of PPO's"
+            raise SevensError(f"warm_start.copy_weights cannot copy {brief(teacher.name)}: {cause}")
+        self.model.actor.copy_from(teacher)
+        observations, masks = map(self._tensor, typical_turns(config))
+        self.model.actor.soften(observations, masks)
+        if self.model.reference:
+            self.model.reference.load_state_dict(self.model.actor.state_dict())
 
     def seat_league(self) -> None:
         if self.league:

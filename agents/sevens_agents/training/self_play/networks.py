@@ -5,15 +5,19 @@ import itertools
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from sevens_agents.policies.network import NetworkAgent
+from sevens.core.rules import Rules
+from sevens_agents.policies.agent import Agent
+from sevens_agents.policies.network import NetworkAgent, outcome_head
 from sevens_agents.policies.recurrent import RecurrentAgent
 from sevens_agents.training.action_head import ActionHead, as_layers, probabilities
-from sevens_agents.training.config import Config
+from sevens_agents.training.config import MAX_LAYERS, MAX_WIDTH, Config
 
 INPUT_SPREAD, LEAST_SPREAD = 0.7, 0.2  # the second keeps a rare feature from being magnified
+FIRST_ENTROPY = 0.15  # a trained agent may be so sure of its moves that it tries no other
 SOFTENING, MOST_SOFTENINGS = 0.8, 30
 
 Linear = TypeVar("Linear", bound=nn.Linear)
@@ -135,8 +139,8 @@ class Actor(nn.Module):
         self.word_layer.weight.zero_()
 
     @torch.no_grad()
-    def soften(self, observations: Tensor, masks: Tensor, entropy: float) -> None:
-        """Raise the temperature of what it copied, until it explores this much on these turns."""
+    def soften(self, observations: Tensor, masks: Tensor) -> None:
+        """Raise the temperature of what it copied, until it explores on these turns."""
         starts, seats = (
             torch.ones_like(masks[:, 0], dtype=torch.bool),
             torch.zeros_like(masks[:, 0], dtype=torch.int64),
@@ -145,7 +149,7 @@ class Actor(nn.Module):
         hidden = self.encode(seen, observations.new_zeros(len(masks), 1, self.memory_size))[0]
         for _ in range(MOST_SOFTENINGS):
             log_probs = self.decode(hidden, seen)
-            if -(probabilities(log_probs) * log_probs).sum(dim=1).mean() >= entropy:
+            if -(probabilities(log_probs) * log_probs).sum(dim=1).mean() >= FIRST_ENTROPY:
                 return
             self.base_weight *= SOFTENING
             self.base_bias *= SOFTENING
@@ -190,3 +194,15 @@ class Model(nn.Module):
             remembered = hidden.detach()[:, : self.actor.memory_size]
             judged = torch.cat([seen.observations, seen.hidden_cards, remembered], dim=1)
         return self.actor.decode(hidden, seen), self.critic(judged)[:, 0], memory
+
+
+def shape_of(agent: Agent, rules: Rules) -> dict[str, Any]:
+    """The settings under which a learner can take an agent's weights; none if it cannot."""
+    if not isinstance(agent, NetworkAgent) or agent.output != "logits":
+        return {}
+    ours, theirs = outcome_head(rules, agent.observation), agent.outcomes
+    same_head = np.array_equal(ours.table, theirs.table) if ours and theirs else ours is theirs
+    widths = [len(biases) for _, biases in agent.layers[:-1]]
+    if not (same_head and 0 < len(widths) <= MAX_LAYERS and max(widths) <= MAX_WIDTH):
+        return {}
+    return {"network": tuple(widths), "observation": agent.observation, "memory": agent.has_memory}
