@@ -8,6 +8,7 @@ envs: 2048
 network: [128, 64]
 critic: central
 learning_rate: 1e-3
+temperature: 0.5
 warm_start: {teacher: champion, copy_weights: true, steps: 300_000, epochs: 1}
 ppo: {batch_size: 2048, epochs: 1, entropy: 0.06, final_entropy: 0.015}
 kl: {weight: 0.05}

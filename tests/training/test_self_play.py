@@ -14,6 +14,7 @@ import sevens_agents
 from sevens.core import CALLER
 from sevens_agents.training import trainer
 from sevens_agents.training.config import load_config
+from sevens_agents.training.imitation import taught_actions
 from sevens_agents.training.self_play.learner import Played, SelfPlayLearner, lambda_returns
 
 TINY = {"algorithm": "mmd", "envs": 32, "rollout_steps": 8, "network": [16], "threads": 1}
@@ -162,6 +163,24 @@ def test_it_learns_to_beat_a_fixed_agent_from_raw_observations():
     while not learner.finished:
         learner.advance()
     assert sevens_agents.evaluate(learner.agent("a"), against="random", games=2000)[0].low > 4
+
+
+@pytest.mark.parametrize("opponent", ["self", "heuristic"])
+def test_taking_out_luck_leaves_each_seats_rewards_less_noisy(opponent):
+    def spread(remove_luck):
+        learner = learner_of(
+            "sette-e-mezzo", "hands=1", opponents=opponent, remove_luck=remove_luck, envs=512
+        )
+        games, totals, going = learner.games, np.zeros((512, 4)), np.ones(512, bool)
+        own, player = games.own_seats(), sevens_agents.load("heuristic")
+        while going.any():
+            rewards, ended = games.step(taught_actions(player, games.simulator, games.rows))
+            totals[going] += rewards[going]
+            going[ended] = False
+            games.deal(ended)
+        return np.array([totals[own[:, seat], seat].std() for seat in range(4)])
+
+    assert (spread(True) < 0.8 * spread(False)).all()
 
 
 def test_the_move_limit_is_valued_by_the_critic_and_not_as_an_ending():

@@ -85,17 +85,25 @@ class StepLuck:
         return self._luck_of(self._simulator.game_states["players"] == CALLER)
 
     def of_each_seat(self) -> Reals:
-        """By game and seat. The games that have a luck for each step have two seats."""
-        first_seat = np.zeros(self._simulator.game_states["players"].shape, bool)
-        first_seat[:, 0] = True
-        return np.outer(self._luck_of(first_seat), [1, -1])
+        """The same by game and seat. What the other seats gain by luck, the last loses."""
+        count, shape = self._simulator.rules.seats, self._simulator.game_states["players"].shape
+        seats = np.broadcast_to(np.arange(shape[1]), shape)
+        luck = [self._luck_of(seats == seat) for seat in range(count - 1)]
+        return np.column_stack([*luck, -sum(luck)])
 
     def _luck_of(self, seats: Flags) -> Reals:
         simulator, after = self._simulator, self._simulator.game_states[: len(self._before)]
-        sides = seats.astype(np.int16)
+        sides = seats.astype(np.int16, order="C")
         luck, notes = np.zeros((len(after), len(self._weights))), new_records(NoNotes)
         replay_kernels(simulator.rules).step_luck(
-            simulator.setups, self._before, after, simulator.logs, sides, self._model, notes, luck
+            simulator.setups,
+            copy_records(self._before),
+            after,
+            simulator.logs,
+            sides,
+            self._model,
+            notes,
+            luck,
         )
         weighted: Reals = luck @ self._weights / simulator.engine.spec.reward_scale
         return weighted

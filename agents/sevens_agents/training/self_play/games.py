@@ -86,8 +86,10 @@ class Games:
         returns, paid = simulator.returns(), simulator.game_states["paid"][:, : self.seat_count]
         rewards: Reals = (returns - paid) / simulator.engine.spec.reward_scale
         paid[:] = returns
-        if self._luck:
+        if self._luck and CALLER in self._players[:-1]:
             rewards -= self._luck.of_each_seat()
+        elif self._luck:  # it has one seat, and the others' rewards are not used
+            rewards -= self._luck.since_start()[:, None]
         return rewards, self._record_ended()
 
     def own_seats(self) -> Flags:
