@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from sevens.core import CHANCE
+from sevens.authoring import CHANCE, NOBODY
 from sevens.core.rules import Rules
 from sevens.core.spectator import Scene, Spectator
-from sevens.core.state import State, move_numbers
+from sevens.core.state import State, move_numbers, record_of
 from sevens.errors import SevensError
 from sevens_agents.policies.agent import Agent
 
@@ -17,8 +17,9 @@ class Session:
     """`agents` have their seats, and people the others. A seat is told only what it can see."""
 
     def __init__(
-        self, rules: Rules, agents: Mapping[int, Agent], names: Sequence[str], seed: int
+        self, rules: Rules, agents: Mapping[int, Agent], names: Sequence[str], seed: int | None
     ) -> None:
+        """With no seed, the system draws one, which nobody can learn."""
         self.state, self.names, self._agents = State(rules), list(names), agents
         self._cards, self._choices = np.random.default_rng(seed).spawn(2)
         self._spectators: dict[int, Spectator] = {}
@@ -26,25 +27,32 @@ class Session:
 
     def advance(self) -> bool:
         """Make one move of chance or an agent. False at a person's turn, or at the end."""
-        state = self.state
+        if (move := self.automatic_move(self.state)) is not None:
+            self.state.apply(move)
+        return move is not None
+
+    def automatic_move(self, state: State) -> str | None:
+        """What chance or an agent does in a position, which is left as it is."""
         if state.actor == CHANCE:
             odds = state.chance_outcomes()
-            state.apply(list(odds)[self._cards.choice(len(odds), p=list(odds.values()))])
-        elif state.actor in self._agents:
-            state.apply(self._agents[state.actor].choose(state.copy(), self._choices))
-        else:
-            return False
-        return True
+            return list(odds)[self._cards.choice(len(odds), p=list(odds.values()))]
+        if agent := self._agents.get(state.actor):
+            return agent.choose(state.copy(), self._choices)
+        return None
 
     def play(self, seat: int, move: str) -> None:
         self._require_turn(seat)
         self.state.apply(move)
 
-    def view(self, seat: int) -> dict[str, Any]:
+    def view(self, seat: int | None) -> dict[str, Any]:
+        """For a seat; for an onlooker, NOBODY; or with every card shown, None."""
+        if seat == NOBODY:
+            onlooker = Spectator(self.state.rules, NOBODY, self.names)
+            return onlooker.view(record_of(self.state)).model_dump(mode="json")
         return self.state.view(seat, names=self.names)
 
     def news(self, seat: int) -> Iterator[Scene]:
-        """What a seat has seen since it was last told."""
+        """What a seat, or NOBODY, has seen since it was last told."""
         if seat not in self._spectators:
             self._spectators[seat] = Spectator(self.state.rules, seat, self.names)
             self._moves_told[seat] = 0
@@ -56,11 +64,13 @@ class Session:
     def advice(self, seat: int, advisor: Agent) -> dict[str, float]:
         """The odds of the moves that an agent might make in this seat, likeliest first."""
         self._require_turn(seat)
-        odds = advisor.probabilities(self.state.copy())
-        return {
-            move: odds[move] for move in sorted(odds, key=lambda move: -odds[move]) if odds[move]
-        }
+        return advice_in(self.state, advisor)
 
     def _require_turn(self, seat: int) -> None:
         if self.state.actor != seat:
             raise SevensError(f"seat {seat} is not to move")
+
+
+def advice_in(state: State, advisor: Agent) -> dict[str, float]:
+    odds = advisor.probabilities(state.copy())
+    return {move: odds[move] for move in sorted(odds, key=lambda move: -odds[move]) if odds[move]}

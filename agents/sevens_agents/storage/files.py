@@ -97,13 +97,16 @@ def read_bytes(path: Path, what: str, limit: int) -> bytes:
 
 
 def read_text(path: Path, what: str, limit: int) -> str:
+    return decode_text(read_bytes(path, what, limit), path)
+
+
+def decode_text(data: bytes, source: object) -> str:
     """Text as people save it: UTF-8 or UTF-16, with or without a BOM, with any line ends."""
-    data = read_bytes(path, what, limit)
     try:
         text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise SevensError(f"{path}, line {line}: this is not UTF-8; save it as UTF-8") from None
+        raise SevensError(f"{source}, line {line}: this is not UTF-8; save it as UTF-8") from None
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\N{NO-BREAK SPACE}", " ")
 
 

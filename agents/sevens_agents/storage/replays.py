@@ -1,7 +1,7 @@
 """A game as a small YAML file: its options, its players and every move, chance included."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -42,23 +42,33 @@ def save_replay(path: str | os.PathLike[str], state: State, players: Sequence[st
         state: The game.
         players: What to call each seat.
     """
-    header = {
-        "format": FORMAT,
-        "version": VERSION,
-        "game": state.rules.name,
-        # The defaults too, so that the file means the same if one of them changes.
-        "options": state.rules.to_dict(),
-        "players": checked_names(players, state.rules),
-    }
-    lines = [yaml.safe_dump(header, sort_keys=False, default_flow_style=None) + "moves: |"]
-    position = State(state.rules)
-    for move in state.history():
-        lines.append(f"  {move}" if position.actor < 0 else f"  {move:<12} # seat {position.actor}")
-        position.apply(move)
-    data = "\n".join([*lines, ""]).encode()
+    lines = move_lines(State(state.rules), state.history())
+    data = (replay_header(state.rules, players) + lines).encode()
     if len(data) > MAX_BYTES:
         raise SevensError(f"cannot write {path}: a replay is limited to {MAX_BYTES:,} bytes")
     write_file(Path(path), data)
+
+
+def replay_header(rules: Rules, players: Sequence[str]) -> str:
+    """All of a replay that comes before its first move."""
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "game": rules.name,
+        # The defaults too, so that the file means the same if one of them changes.
+        "options": rules.to_dict(),
+        "players": checked_names(players, rules),
+    }
+    return yaml.safe_dump(header, sort_keys=False, default_flow_style=None) + "moves: |\n"
+
+
+def move_lines(state: State, moves: Iterable[str]) -> str:
+    """Make these moves, and give the lines that they add to a replay."""
+    lines = []
+    for move in moves:
+        lines.append(f"  {move}\n" if state.actor < 0 else f"  {move:<12} # seat {state.actor}\n")
+        state.apply(move)
+    return "".join(lines)
 
 
 def load_replay(path: str | os.PathLike[str]) -> Replay:
@@ -67,18 +77,27 @@ def load_replay(path: str | os.PathLike[str]) -> Replay:
     Args:
         path: The file to read.
     """
-    text = read_text(Path(path), "replay", MAX_BYTES)
-    contents = _Contents.parse(_checked_format(path, parse_yaml(text, str(path))), str(path))
+    return parse_replay(read_text(Path(path), "replay", MAX_BYTES), str(path))
+
+
+def parse_replay(
+    text: str, source: str, admit: Callable[[Rules, int], None] | None = None
+) -> Replay:
+    """`admit` is given the rules and the number of moves before any is made, and may refuse."""
+    contents = _Contents.parse(_checked_format(source, parse_yaml(text, source)), source)
     try:
         state = State(Rules(contents.game, **(contents.options or {})))
         players = checked_names(contents.players or seat_names(state.rules.seats), state.rules)
     except SevensError as error:
-        raise SevensError(f"{path}: {error}") from None
-    for place, move in _moves(contents.moves):
+        raise SevensError(f"{source}: {error}") from None
+    moves = list(_moves(contents.moves))
+    if admit:
+        admit(state.rules, len(moves))
+    for place, move in moves:
         try:
             state.apply(move)
         except SevensError as error:
-            raise SevensError(f"{path}, line {_line_of_move(text, place)}: {error}") from None
+            raise SevensError(f"{source}, line {_line_of_move(text, place)}: {error}") from None
     return Replay(state, tuple(players))
 
 

@@ -19,6 +19,8 @@ class Card(_Data):
         marks: Text for those bands, so that colour is never the only sign.
         faded: It is out of play.
         count: The size of the pile.
+        moves: Those that a click on it offers in the browser, each with the words for its button.
+            Illegal ones are left out there, and a move that no card offers gets a plain button.
     """
 
     text: str | None = None
@@ -29,6 +31,7 @@ class Card(_Data):
     marks: tuple[str, str] | None = None
     faded: bool = False
     count: int | None = None
+    moves: dict[str, str] = pydantic.Field(default_factory=dict)
 
 
 class Zone(_Data):
@@ -39,12 +42,14 @@ class Zone(_Data):
         cards: In order.
         places: Room is kept for this many.
         total: What they add up to, as far as the viewer can tell.
+        moves: As a card's, but offered once all of these cards are picked.
     """
 
     name: str = ""
     cards: list[Card] = []
     places: int = 0
     total: str | None = None
+    moves: dict[str, str] = pydantic.Field(default_factory=dict)
 
 
 class Area(_Data):
@@ -62,13 +67,15 @@ class Area(_Data):
 
 
 class View(_Data):
-    """The table for one viewer. A game gives the first four fields, and the engine the rest.
+    """The table for one viewer. A game gives the first six fields, and the engine the rest.
 
     Attributes:
         stage: How far the game has come.
         table: The middle of the table.
         seats: An area for each seat.
         notes: Short lines for below the table.
+        warning: A few words that the browser keeps in sight.
+        supply: Cards to choose from that lie nowhere on the table. Only the browser shows them.
         title: The game's name.
         names: What each seat is called.
         seat: The viewer's, or None if it sees every card.
@@ -80,6 +87,8 @@ class View(_Data):
     table: Area = Area()
     seats: list[Area]
     notes: list[str] = []
+    warning: str = ""
+    supply: Zone | None = None
     title: str = ""
     names: list[str] = []
     seat: int | None = None

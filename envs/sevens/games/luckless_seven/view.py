@@ -1,11 +1,13 @@
 """The Luckless Seven table, as one viewer sees it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from sevens.authoring import NOBODY, OVER, Area, Card, Ints, View, Viewer, Zone
-from sevens.games.luckless_seven.cards import family
+from sevens.games.luckless_seven.cards import card_values, family
 from sevens.games.luckless_seven.options import Options
-from sevens.games.luckless_seven.records import CARD, ENDED, MAIN_CARD, Position, Public
+from sevens.games.luckless_seven.records import CARD, ENDED, MAIN_CARD, PICK, Position, Public
+
+Moves = dict[str, str]
 
 _GREEN, _BLUE, _RED, _AMBER = "#2a8a4a", "#2467c4", "#c8372d", "#b9770e"
 _BANDS = {
@@ -30,7 +32,8 @@ def view(options: Options, game: Position, viewer: Viewer) -> View:
         )
         for seat in range(2)
     ]
-    return View(stage=stage(public, names), seats=seats, notes=notes)
+    supply = _pool(options, game, viewer)
+    return View(stage=stage(public, names), seats=seats, notes=notes, supply=supply)
 
 
 def stage(public: Public, names: Sequence[str]) -> str:
@@ -61,8 +64,8 @@ def _labels(options: Options, public: Public, seat: int) -> list[str]:
 def _zones(options: Options, game: Position, seat: int, visible: bool) -> list[Zone]:
     public, own = game.public, game.private[seat]
 
-    def held(counts: Ints, size: int) -> list[Card]:
-        cards = [_side_card(card) for card in listed_cards(options, counts)]
+    def held(counts: Ints, size: int, moves: Callable[[str], Moves] = lambda _: {}) -> list[Card]:
+        cards = [_side_card(card, moves(card)) for card in listed_cards(options, counts)]
         return cards if visible else [Card()] * int(size)
 
     if public.phase < CARD and options.has_picks:
@@ -73,18 +76,37 @@ def _zones(options: Options, game: Position, seat: int, visible: bool) -> list[Z
         total = str(public.totals[seat]) if public.phase >= CARD else None
         zones = [Zone(name="table", cards=cards, places=options.table_size, total=total)]
     if own.offer_count:
-        zones.append(Zone(name="on offer", cards=held(own.offers, 0), places=options.offer_size))
+        cards = held(own.offers, 0, _picks)
+        zones.append(Zone(name="on offer", cards=cards, places=options.offer_size))
     elif options.hand_size:
         played = public.played[seat, : public.played_count[seat]]
         spent = [Card(text=options.pool[kind], faded=True) for kind in played]
-        cards = held(own.hand, public.hand_sizes[seat]) + spent
+        cards = held(own.hand, public.hand_sizes[seat], _plays) + spent
         zones.append(Zone(name="hand", cards=cards, places=options.hand_size))
     return zones
 
 
-def _side_card(card: str) -> Card:
+def _pool(options: Options, game: Position, viewer: Viewer) -> Zone | None:
+    """What is left to build a side deck from, for the seat that is picking."""
+    seat = int(game.public.actor)
+    if options.deck != "build" or game.public.phase != PICK or not viewer.sees(seat):
+        return None
+    left = (options.pool_copies - game.private[seat].side_deck).tolist()
+    cards = [_side_card(card, _picks(card), left[kind]) for kind, card in enumerate(options.pool)]
+    return Zone(name="pool", cards=cards)
+
+
+def _picks(card: str) -> Moves:
+    return {f"pick {card}": f"pick {card}"}
+
+
+def _plays(card: str) -> Moves:
+    return {f"play {card} {value:+d}": f"play as {value:+d}" for value in card_values(card)}
+
+
+def _side_card(card: str, moves: Moves, count: int | None = None) -> Card:
     colours, marks = _BANDS[family(card)]
-    return Card(text=card, colours=colours, marks=marks)
+    return Card(text=card, colours=colours, marks=marks, moves=moves, count=count)
 
 
 def _laid_card(options: Options, public: Public, seat: int, place: int) -> Card:

@@ -9,6 +9,7 @@ from sevens.games.seven_and_a_half.records import (
     DEALER_HAND,
     DEALER_SIDE,
     PLAYER_SIDE,
+    SWAP,
     WARNING_CARDS,
     Position,
     Public,
@@ -23,7 +24,8 @@ def view(options: Options, game: Position, viewer: Viewer) -> View:
         zones=[Zone(name="discards", cards=[Card(text=text, count=n) for text, n in piles])],
     )
     seats = [_seat(options, game, seat, viewer) for seat in range(options.seats)]
-    return View(stage=_stage(options, public), table=table, seats=seats)
+    warning = "the last ten cards" if is_warned(options, public) and public.actor != OVER else ""
+    return View(stage=_stage(options, public), table=table, seats=seats, warning=warning)
 
 
 def card_names(cards: Iterable[int]) -> list[str]:
@@ -64,7 +66,17 @@ def _seat(options: Options, game: Position, seat: int, viewer: Viewer) -> Area:
         figures["won"] = f"{public.chips[seat] - options.chips:+d}"
     shown = "?" if held and not viewer.sees(hand) else f"{total / 2:g}"
     zone = Zone(cards=cards, total=shown if cards else None)
+    if public.phase == SWAP and seat == public.actor and viewer.sees(hand):
+        _offer_swaps(zone)
     return Area(figures=figures, labels=labels, zones=[zone])
+
+
+def _offer_swaps(pair: Zone) -> None:
+    """Either of two equal cards counts as the low one."""
+    lowest = min(card.pips for card in pair.cards)
+    for card in pair.cards:
+        card.moves = {"swap low" if card.pips == lowest else "swap high": f"swap the {card.text}"}
+    pair.moves = {"swap both": "swap both"}
 
 
 def _card(rank: int, face_down: bool) -> Card:
