@@ -1,1 +1,1 @@
-"""Playing and watching games: the session, the terminal, and replays as text or as a GIF."""
+"""Playing and watching games: the session, the terminal, the browser, and replays."""

@@ -57,7 +57,9 @@ class Spectator:
         if engine.game.narrate:
             lines = engine.game.narrate(engine.options, before, seen, after, self.viewer)
         else:
-            lines = self._repeat(before, seen, after, engine.returns(self._position)[0].tolist())
+            # A game's own event names a seat only if that seat saw more, which may be a secret.
+            about = NOBODY if engine.game.event else event.seat
+            lines = self._repeat(before, seen, about, after)
         return self._scenes(lines, after)
 
     def _visible(self) -> GameRecord:
@@ -72,11 +74,15 @@ class Spectator:
         return scenes
 
     def _repeat(
-        self, before: GameRecord, seen: Any, after: GameRecord, returns: Sequence[float]
+        self, before: GameRecord, seen: Any, about: int, after: GameRecord
     ) -> Iterator[Line]:
         names, mover = self.viewer.names, before.public.actor
-        yield Line(f"{names[mover]}: {seen}" if mover >= 0 else str(seen))
+        if mover >= 0:
+            yield Line(f"{names[mover]}: {seen}")
+        else:
+            yield Line(f"dealt to {names[about]}: {seen}" if 0 <= about < len(names) else str(seen))
         if after.public.actor == OVER:
+            returns = self._engine.returns(self._position)[0].tolist()
             scores = (f"{name} {won + 0:+g}" for name, won in zip(names, returns, strict=True))
             yield Line(f"game over: {', '.join(scores)}", headline=True)
 

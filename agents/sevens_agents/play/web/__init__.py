@@ -1,0 +1,1 @@
+"""The server behind `sevens serve`, and its page in `static/`."""

@@ -1,0 +1,100 @@
+"""What a server will take on, and how it refuses the rest."""
+
+import contextlib
+import time
+from collections import Counter, OrderedDict
+from collections.abc import Iterator
+from http import HTTPStatus
+
+from sevens.authoring import Settings, Whole, option
+from sevens.core.rules import Rules, engine_of
+from sevens.errors import SevensError
+
+MOST_ADDRESSES = 10_000
+
+
+class RefusalError(SevensError):
+    """Its message goes to the browser, so it must hold no card and no path."""
+
+    def __init__(self, status: HTTPStatus, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Limits(Settings):
+    """`--limit NAME=N` changes one. docs/web.md says what each counts."""
+
+    tables: Whole = option(default=500, ge=1, le=100_000)
+    stored_tables: Whole = option(default=20_000, ge=1, le=10**7)
+    variants: Whole = option(default=8, ge=1, le=1000)  # an expert keeps eight plans
+    connections: Whole = option(default=1000, ge=1, le=100_000)
+    address_connections: Whole = option(default=50, ge=1, le=100_000)
+    requests: Whole = option(default=1200, ge=1, le=10**8)
+    new_tables: Whole = option(default=30, ge=1, le=10**8)
+    reviews: Whole = option(default=2, ge=1, le=100)
+    message_bytes: Whole = option(default=16 * 1024, ge=1024, le=2**20)
+    replay_bytes: Whole = option(default=512 * 1024, ge=1024, le=8 * 2**20)
+    moves: Whole = option(default=10_000, ge=1, le=250_000)
+    choices: Whole = option(default=5000, ge=1, le=10**6)
+    agent_seconds: Whole = option(default=120, ge=1, le=86_400)
+    away_seconds: Whole = option(default=60, ge=0, le=86_400)
+
+    def refusal(
+        self, name: str, cause: str, status: HTTPStatus = HTTPStatus.TOO_MANY_REQUESTS
+    ) -> RefusalError:
+        return RefusalError(
+            status, f"{cause} (the server runs with --limit {name}={getattr(self, name)})"
+        )
+
+    def admit(self, rules: Rules, moves: int) -> None:
+        """Refuse a game of so many moves, or rules that would stall the server."""
+        status = HTTPStatus.UNPROCESSABLE_ENTITY
+        if (choices := engine_of(rules).move_count) > self.choices:
+            cause = f"these options give {choices:,} different moves: make the game smaller"
+            raise self.refusal("choices", cause, status)
+        if moves > self.moves:
+            raise self.refusal("moves", f"a game of {moves:,} moves is too long", status)
+
+
+def read_limits(assignments: list[str]) -> Limits:
+    pairs = [assignment.partition("=") for assignment in assignments]
+    values = {name: value for name, _, value in pairs}
+    if len(values) < len(pairs) or not all(values.values()):
+        raise SevensError("--limit takes NAME=N, such as tables=50, and each name once")
+    return Limits.parse(values, "--limit")
+
+
+class Rate:
+    """So many a minute for each address, which may come at once: a token bucket."""
+
+    def __init__(self, limits: Limits, name: str, what: str) -> None:
+        self._limits, self._name, self._what = limits, name, what
+        self._buckets: OrderedDict[str, tuple[float, float]] = OrderedDict()
+
+    def spend(self, address: str) -> None:
+        now, most = time.monotonic(), getattr(self._limits, self._name)
+        left, then = self._buckets.pop(address, (most, now))
+        left = min(most, left + (now - then) * most / 60)
+        self._buckets[address] = left - (left >= 1), now
+        if len(self._buckets) > MOST_ADDRESSES:
+            self._buckets.popitem(last=False)
+        if left < 1:
+            raise self._limits.refusal(self._name, f"too many {self._what}: wait a minute")
+
+
+class Places:
+    """So many at once for each key."""
+
+    def __init__(self, limits: Limits, name: str, cause: str) -> None:
+        self._limits, self._name, self._cause = limits, name, cause
+        self._taken: Counter[str] = Counter()
+
+    @contextlib.contextmanager
+    def taking(self, key: str = "") -> Iterator[None]:
+        if self._taken[key] >= getattr(self._limits, self._name):
+            raise self._limits.refusal(self._name, self._cause)
+        self._taken[key] += 1
+        try:
+            yield
+        finally:
+            self._taken -= Counter([key])  # this also drops a key at zero

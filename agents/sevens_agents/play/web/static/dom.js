@@ -1,0 +1,83 @@
+// Building elements. Text only ever becomes text nodes, so no name can turn into markup.
+
+/** `h("button.primary", {onclick}, "Play")`. False and null, as attributes or children, are left out. */
+export function h(selector, attributes = {}, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag || "div");
+  element.classList.add(...classes.filter(Boolean));
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+  }
+  return fill(element, ...children);
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  return element;
+}
+
+export const showPage = (...children) => fill(document.getElementById("page"), ...children);
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);
+
+/** A handler that runs once at a time, and shows what goes wrong. */
+export function action(work) {
+  let isRunning = false;
+  return async (event) => {
+    event?.preventDefault();
+    // The second click of a double click may land on a button that has only just appeared.
+    if (isRunning || event?.detail > 1) return;
+    isRunning = true;
+    try {
+      await work(event);
+    } catch (error) {
+      toast(error.message);
+    } finally {
+      isRunning = false;
+    }
+  };
+}
+
+let toastTimer;
+export function toast(text) {
+  const element = document.getElementById("toast");
+  element.textContent = sentence(text);
+  element.togglePopover(false); // to come out above a dialog
+  element.togglePopover(true);
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => element.togglePopover(false), 3000 + 40 * text.length);
+}
+
+export function openDialog(title, ...children) {
+  const close = h("button.quiet", { type: "button", onclick: () => dialog.close() }, "Close");
+  const dialog = h(
+    "dialog",
+    {
+      "aria-label": title,
+      onclose: () => dialog.remove(),
+      onmousedown: (event) => event.target === dialog && dialog.close(),
+    },
+    h(".sheet", {}, h("header", {}, h("h2", {}, title), close), children),
+  );
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
+/** `choices` are texts, or pairs of a value and its text. */
+export function select(choices, chosen, attributes = {}) {
+  const pairs = choices.map((choice) => (Array.isArray(choice) ? choice : [choice, choice]));
+  const options = pairs.map(([value, text]) => h("option", { value, selected: value === chosen }, text));
+  return h("select", attributes, options);
+}
+
+export const field = (label, control, hint) =>
+  h("label.field", {}, h("span", {}, label), control, hint && h("small", {}, hint));
+
+/** With no `max`, the bar only shows that work is going on. */
+export const progress = (text, value, max) =>
+  h(".progress", { role: "status" }, h("p", {}, text), h("progress", { value, max, "aria-label": text }));
+
+/** Text in which `backticks` mark moves. */
+export const withCode = (text) => text.split("`").map((part, n) => (n % 2 ? h("code", {}, part) : part));

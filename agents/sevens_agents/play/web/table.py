@@ -1,0 +1,293 @@
+"""One table: its game, its seats, and the task that plays for chance and the agents.
+
+A change is stored first and only then made, so nobody ever sees what a crash could take back.
+"""
+
+import asyncio
+import functools
+import time
+from collections import Counter
+from collections.abc import Callable
+from http import HTTPStatus
+from typing import NamedTuple
+
+import numpy as np
+
+from sevens.core import CHANCE, OVER
+from sevens.core.state import State
+from sevens.errors import SevensError
+from sevens_agents.loading import BUILT_IN
+from sevens_agents.play.session import Session, advice_in
+from sevens_agents.play.web.catalogue import Catalogue
+from sevens_agents.play.web.limits import Limits, RefusalError
+from sevens_agents.play.web.seating import Seating, checked_name
+from sevens_agents.play.web.store import Store
+from sevens_agents.play.web.workers import in_thread, report
+from sevens_agents.policies.agent import Agent
+from sevens_agents.storage.replays import move_lines, replay_header
+
+MOVES_AT_ONCE = 32
+SECONDS_BETWEEN_WRITES = 3  # after one has failed
+NOT_STORED = "the server cannot write to its disk, so the game waits until it can"
+
+
+class Services(NamedTuple):
+    catalogue: Catalogue
+    store: Store
+    limits: Limits
+
+
+class Table:
+    """A `person` is the digest of a token, or None for a stranger."""
+
+    def __init__(self, table_id: str, state: State, seating: Seating, services: Services) -> None:
+        """It replays the game, which may compile: call it on a thread."""
+        self.id, self.seating, self.rules = table_id, seating, state.rules
+        self._catalogue, self._store, self._limits = services
+        self._agents: dict[int, Agent] = {}
+        self.session = Session(state.rules, self._agents, seating.names, seed=None)
+        history = state.history()
+        self._header = replay_header(state.rules, seating.names)
+        self._lines, self.turn = move_lines(self.session.state, history), len(history)
+
+        self.present: Counter[str | None] = Counter()
+        self.progress: tuple[int, int, str] | None = None  # steps done, steps in all, this step
+        self.problem: str | None = None
+        self.is_compiled = bool(history)
+        self.changed = asyncio.Event()  # set once, and then replaced
+        self.lock = asyncio.Lock()
+        self._driver: asyncio.Task[None] | None = None
+        self._advice: dict[tuple[int, str], asyncio.Task[dict[str, float]]] = {}
+        self._waiting_since = time.monotonic()
+
+    @property
+    def has_ended(self) -> bool:
+        return self.session.state.actor == OVER or self.turn >= self._limits.moves
+
+    @property
+    def is_busy(self) -> bool:
+        return self._driver is not None and not self._driver.done()
+
+    @property
+    def replay(self) -> str:
+        """With every hidden card."""
+        return self._header + self._lines
+
+    def announce(self) -> None:
+        changed, self.changed = self.changed, asyncio.Event()
+        changed.set()
+
+    async def play(self, person: str | None, turn: int, move: str) -> None:
+        """`turn` is the number of moves that the sender knew of, so a repeat is refused."""
+        async with self.lock:
+            self._require_turn(person, turn)
+            await self._make([move])
+            self.resume()
+
+    async def advice(self, person: str | None, turn: int) -> tuple[str, dict[str, float]]:
+        self._require_turn(person, turn)
+        if (name := self.seating.advisor) is None:
+            raise RefusalError(HTTPStatus.FORBIDDEN, "the host has turned advice off")
+        if (turn, name) not in self._advice:  # asking again starts no second thread
+            self._advice = {(turn, name): asyncio.create_task(self._consult(name))}
+        return name, await self._advice[turn, name]
+
+    async def sit(self, person: str, number: int | None, name: str) -> None:
+        """Take a free seat: this one, or the first."""
+        name = checked_name(name)
+        async with self.lock:
+            seating = self.seating.model_copy(deep=True)
+            if seating.seat_of(person) is not None:
+                raise RefusalError(HTTPStatus.CONFLICT, "you have a seat already")
+            wanted = seating.seats if number is None else [seating.seat_at(number)]
+            if (seat := next((seat for seat in wanted if not seat.name), None)) is None:
+                raise RefusalError(HTTPStatus.CONFLICT, "somebody else has taken that seat")
+            seat.name, seat.holder = name, person
+            await self.reseat(seating)
+
+    async def hand_over(self, person: str | None, number: int, agent: str) -> None:
+        """Give an agent a free seat, another agent's, the host's own or an absent person's."""
+        self.seating.require_host(person)
+        await in_thread(lambda: self._catalogue.check_agent(agent, self.rules))
+        async with self.lock:
+            self._require_unfinished()
+            seating = self.seating.model_copy(deep=True)
+            seat = seating.seat_at(number)
+            if seat.holder and not seat.agent:
+                if seat.holder != person and not self._is_absent(number):
+                    raise RefusalError(
+                        HTTPStatus.CONFLICT,
+                        f"{seat.name} is at the table. A seat can be handed over once its player "
+                        f"has left, or has not moved for {self._limits.away_seconds} seconds",
+                    )
+                seat.handovers.append(self.turn)
+            seat.agent = agent
+            if not seat.holder and not self.seating.is_full:
+                seat.name = agent  # later, a new name would change what has been told
+            await self.reseat(seating, number)
+
+    async def take_back(self, person: str | None) -> None:
+        async with self.lock:
+            self._require_unfinished()
+            seating = self.seating.model_copy(deep=True)
+            number = seating.require_seat(person)
+            if (seat := seating.seats[number]).agent:
+                seat.agent, seat.handovers = None, [*seat.handovers, self.turn]
+                await self.reseat(seating, number)
+
+    async def set_advisor(self, person: str | None, agent: str | None) -> None:
+        self.seating.require_host(person)
+        if agent is not None:
+            await in_thread(lambda: self._catalogue.check_agent(agent, self.rules))
+        async with self.lock:
+            await self.reseat(self.seating.model_copy(update={"advisor": agent}))
+
+    async def reseat(self, seating: Seating, vacated: int | None = None) -> None:
+        """Call it with the lock held. The agent of a `vacated` seat is let go."""
+        await self._write(self._store.write_seating, seating)
+        was_full, self.seating = self.seating.is_full, seating
+        if not was_full:  # nothing has been told yet, and the next move stores the names
+            self.session.names = seating.names
+            self._header = replay_header(self.rules, seating.names)
+        if vacated is not None:
+            self._agents.pop(vacated, None)
+        if vacated is not None or not was_full:
+            self._waiting_since = time.monotonic()
+            self.resume()
+        self.announce()
+
+    async def store_first(self) -> None:
+        """The seating comes last, as it is what makes a table exist."""
+        await self._write(self._store.write_replay, self.replay)
+        await self._write(self._store.write_seating, self.seating)
+
+    def resume(self) -> None:
+        """Start the driver anew. Hold the lock, or an old one could be stopped as it writes."""
+        if self._driver:
+            self._driver.cancel()
+        self.problem = self.progress = None
+        self._driver = None if self.has_ended else asyncio.create_task(self._drive())
+
+    async def _drive(self) -> None:
+        try:
+            await self._prepare()
+            while self.seating.is_full and not self.has_ended and self._moves_by_itself():
+                await self._play_ahead()
+        except Exception as error:  # an agent, or somebody's game, can raise anything
+            culprit = self.progress[2] if self.progress else self._agent_name() or "the game"
+            report(f"{culprit} failed at table {self.id}", error)
+            how = "took too long" if isinstance(error, TimeoutError) else "failed"
+            self.problem = f"{culprit} {how}; the server's terminal says more"
+            self.progress = None
+            self.announce()
+
+    async def _prepare(self) -> None:
+        """Compile and load all that is missing, so that the event loop never has to."""
+        seats = enumerate(self.seating.seats)
+        missing = [(n, seat.agent) for n, seat in seats if seat.agent and n not in self._agents]
+        if self.is_compiled and not missing:
+            return
+        steps = len(missing) + 1
+        self._show_progress((0, steps, "the game"))
+        sample = await in_thread(functools.partial(_compile, State(self.rules)))
+        self.is_compiled = True
+        for done, (number, name) in enumerate(missing, 1):
+            self._show_progress((done, steps, name))
+            self._agents[number] = await in_thread(functools.partial(self._load, name, sample))
+        self._show_progress(None)
+
+    def _show_progress(self, progress: tuple[int, int, str] | None) -> None:
+        self.progress = progress
+        self.announce()
+
+    def _load(self, name: str, sample: State) -> Agent:
+        agent = self._catalogue.agent(name, self.rules)
+        if name in BUILT_IN and sample.actor >= 0:  # a user's own might be paid for by the call
+            agent.choose(sample, np.random.default_rng())
+        return agent
+
+    async def _play_ahead(self) -> None:
+        state, most = self.session.state.copy(), min(MOVES_AT_ONCE, self._limits.moves - self.turn)
+        moves = await in_thread(lambda: self._next_moves(state, most), self._limits.agent_seconds)
+        while True:
+            try:
+                async with self.lock:
+                    self.problem = None
+                    return await self._make(moves)
+            except RefusalError as refusal:
+                self.problem = str(refusal)
+                self.announce()
+                await asyncio.sleep(SECONDS_BETWEEN_WRITES)
+
+    def _next_moves(self, state: State, most: int) -> list[str]:
+        """A run of moves to store in one go. It stops before an agent that might be slow."""
+        moves: list[str] = []
+        while len(moves) < most and (move := self.session.automatic_move(state)) is not None:
+            state.apply(move)
+            moves.append(move)
+            if state.actor >= 0 and self.seating.seats[state.actor].agent not in BUILT_IN:
+                break
+        return moves
+
+    async def _make(self, moves: list[str]) -> None:
+        state = self.session.state.copy()
+        lines = self._lines + move_lines(state, moves)
+        await self._write(self._store.write_replay, self._header + lines)
+        self.session.state, self._lines, self.turn = state, lines, self.turn + len(moves)
+        self._waiting_since = time.monotonic()
+        self.announce()
+
+    async def _write(self, write: Callable[..., None], contents: object) -> None:
+        try:
+            await asyncio.to_thread(write, self.id, contents)
+        except SevensError as error:
+            report(f"table {self.id} was not stored", error)
+            raise RefusalError(HTTPStatus.INSUFFICIENT_STORAGE, NOT_STORED) from None
+
+    async def _consult(self, name: str) -> dict[str, float]:
+        state = self.session.state
+        try:
+            return await in_thread(
+                lambda: advice_in(state, self._catalogue.agent(name, self.rules)),
+                self._limits.agent_seconds,
+            )
+        except Exception as error:
+            report(f"the advisor {name} failed at table {self.id}", error)
+            raise RefusalError(HTTPStatus.BAD_GATEWAY, f"{name} could give no advice") from None
+
+    def _agent_name(self) -> str | None:
+        actor = self.session.state.actor
+        return self.seating.seats[actor].agent if actor >= 0 else None
+
+    def _moves_by_itself(self) -> bool:
+        return self.session.state.actor == CHANCE or self._agent_name() is not None
+
+    def _is_absent(self, number: int) -> bool:
+        waited = time.monotonic() - self._waiting_since
+        is_late = self.session.state.actor == number and waited >= self._limits.away_seconds
+        return is_late or not self.present[self.seating.seats[number].holder]
+
+    def _require_unfinished(self) -> None:
+        if self.has_ended:
+            raise RefusalError(HTTPStatus.CONFLICT, "the game is over")
+
+    def _require_turn(self, person: str | None, turn: int) -> None:
+        seat = self.seating.require_seat(person)
+        self._require_unfinished()
+        if turn != self.turn:
+            raise RefusalError(HTTPStatus.CONFLICT, "the game has moved on since then")
+        is_ready = self.seating.is_full and self.is_compiled
+        if not is_ready or self.session.state.actor != seat or self._moves_by_itself():
+            raise RefusalError(HTTPStatus.CONFLICT, "it is not your turn")
+
+
+def _compile(state: State) -> State:
+    """Call each kernel that a table needs, and give a position in which a seat is to move."""
+    state.returns()
+    while state.actor != OVER:
+        ahead = state.copy()
+        ahead.apply(state.legal_moves()[0])
+        if state.actor >= 0:
+            break
+        state = ahead
+    return state

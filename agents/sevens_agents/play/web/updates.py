@@ -1,0 +1,99 @@
+"""What one reader is told of a table. All of it comes from that reader's own `Spectator`."""
+
+import asyncio
+import itertools
+import json
+from collections import defaultdict, deque
+from typing import Any
+
+from sevens.authoring import NOBODY, OVER
+from sevens.core.rules import engine_of
+from sevens.core.spectator import Scene
+from sevens.rendering.view import View
+from sevens_agents.play.web.table import Table
+
+SCENES_KEPT = 200
+SCENES_AT_ONCE = 8  # before other tables get the event loop
+
+
+def scene_json(scene: Scene) -> str:
+    view = scene.view.model_dump_json(exclude_defaults=True)
+    return f'{{"view":{view},"lines":{json.dumps(scene.lines)}}}'
+
+
+def with_json(plain: dict[str, Any], **encoded: str) -> str:
+    """One object, from values and from JSON that was made once for many readers."""
+    members = "".join(f',"{key}":{text}' for key, text in encoded.items())
+    return f"{json.dumps(plain)[:-1]}{members}}}"
+
+
+class _Feed:
+    """The last scenes that one seat saw, shared by all who read from that seat."""
+
+    def __init__(self) -> None:
+        self.scenes: deque[str] = deque(maxlen=SCENES_KEPT)
+        self.told, self.turn, self.view = 0, -1, "null"
+        self.lock = asyncio.Lock()
+
+
+class Updates:
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._feeds: defaultdict[int, _Feed] = defaultdict(_Feed)
+
+    async def since(self, person: str | None, told: int) -> tuple[str, int]:
+        """The table as JSON, with the scenes after the first `told`; and the scenes' new count."""
+        table, seat = self._table, self._table.seating.seat_of(person)
+        feed = self._feeds[NOBODY if seat is None else seat]
+        if table.seating.is_full and table.is_compiled:
+            # A reader who leaves half way would take a scene away from the others.
+            await asyncio.shield(self._catch_up(feed, NOBODY if seat is None else seat))
+        skipped = min(max(told - feed.told + len(feed.scenes), 0), len(feed.scenes))
+        scenes = ",".join(itertools.islice(feed.scenes, skipped, None))
+        facts = self._facts(person, seat, feed)
+        return with_json(facts, view=feed.view, scenes=f"[{scenes}]"), feed.told
+
+    async def _catch_up(self, feed: _Feed, seat: int) -> None:
+        table, session = self._table, self._table.session
+        async with feed.lock:
+            while feed.turn != (turn := table.turn):
+                for scene in session.news(seat):
+                    feed.scenes.append(scene_json(scene))
+                    feed.told += 1
+                    if feed.told % SCENES_AT_ONCE == 0:
+                        await asyncio.sleep(0)
+                if turn == table.turn:
+                    view = View(**session.view(None if table.has_ended else seat))
+                    feed.turn, feed.view = turn, view.model_dump_json(exclude_defaults=True)
+
+    def _facts(self, person: str | None, seat: int | None, feed: _Feed) -> dict[str, Any]:
+        table, seating = self._table, self._table.seating
+        game, ended = engine_of(table.rules).game, table.has_ended and feed.turn == table.turn
+        return {
+            "game": table.rules.name,
+            "title": game.title or table.rules.name,
+            "options": table.rules.to_dict(defaults=False),
+            "status": "over" if ended else "playing" if seating.is_full else "waiting",
+            "progress": table.progress,
+            "problem": table.problem,
+            "turn": max(feed.turn, 0),  # of the view, which a move that answers it must name
+            "told": feed.told,
+            "you": seat,
+            "host": person == seating.host,
+            "advisor": seating.advisor,
+            "rematch": seating.rematch,
+            "seats": [
+                each.model_dump(exclude={"holder"})
+                | {
+                    "person": each.holder is not None,
+                    "present": each.holder is not None and table.present[each.holder] > 0,
+                }
+                for each in seating.seats
+            ],
+            "result": self._result() if ended else None,
+        }
+
+    def _result(self) -> dict[str, Any]:
+        state = self._table.session.state
+        unit = engine_of(state.rules).game.return_unit
+        return {"returns": state.returns(), "unit": unit, "cut_short": state.actor != OVER}
