@@ -3,13 +3,17 @@ PYTHON ?= python3
 RUNS ?= runs
 QUICK_TESTS = tests/games tests/playthroughs tests/release --ignore tests/games/test_conformance.py
 
-.PHONY: quickstart check test test-suite test-bounds lint docs test-heavy bench leaderboard
+.PHONY: quickstart serve check test test-suite test-bounds test-browser lint docs test-heavy bench leaderboard
 
 quickstart: .venv/installed
 	.venv/bin/sevens train luckless-seven --out $(RUNS)/luckless-seven --resume
 	.venv/bin/sevens train seven-and-a-half --out $(RUNS)/seven-and-a-half --resume
 	.venv/bin/sevens evaluate $(RUNS)/luckless-seven
 	.venv/bin/sevens evaluate $(RUNS)/seven-and-a-half
+
+# Flags go in SERVE, as in `make serve SERVE="--port 9000"`.
+serve: .venv/installed-web
+	.venv/bin/sevens serve $(SERVE)
 
 # The rules and the release's pins: under two minutes once the kernels are compiled.
 check: lint
@@ -19,7 +23,11 @@ test: .venv/installed-test
 	$(MAKE) -j 2 test-suite test-bounds
 
 test-suite: .venv/installed-test
-	.venv/bin/pytest -q -n 2 --dist worksteal -m "not heavy"
+	.venv/bin/pytest -q -n 2 --dist worksteal -m "not heavy and not browser"
+
+# It needs Chromium on the PATH, or named by CHROMIUM.
+test-browser: .venv/installed-test
+	.venv/bin/pytest -q -m browser tests/web
 
 lint: .venv/installed-test
 	.venv/bin/ruff check .
@@ -51,13 +59,17 @@ leaderboard: .venv/installed
 	touch $@
 
 .venv/installed-test: .venv/installed
-	.venv/bin/pip install -q -c requirements/pins.txt -e ".[dev,pettingzoo,open-spiel,minari,onnx]" \
+	.venv/bin/pip install -q -c requirements/pins.txt -e ".[dev,pettingzoo,open-spiel,minari,onnx,web]" \
 		-e examples/poker
-	.venv/bin/python -c "import minari, moviepy, onnxruntime, pettingzoo, pyspiel, sevens_poker"  # or their tests would skip
+	.venv/bin/python -c "import fastapi, httpx, minari, moviepy, onnxruntime, pettingzoo, playwright, pyspiel, sevens_poker"  # or their tests would skip
+	touch $@
+
+.venv/installed-web: .venv/installed
+	.venv/bin/pip install -q -c requirements/pins.txt -e ".[web]"
 	touch $@
 
 .venv/installed-bench: .venv/installed
-	.venv/bin/pip install -q -c requirements/pins.txt -e ".[bench]" -e examples/poker
+	.venv/bin/pip install -q -c requirements/pins.txt -e ".[bench,web]" -e examples/poker
 	touch $@
 
 .venv-heavy/installed: pyproject.toml requirements/pins-heavy.txt

@@ -79,7 +79,7 @@ class Catalogue:
     def _loads(self, source: str | Agent, rules: Rules) -> bool:
         try:
             load(source, rules)
-        except SevensError:
+        except Exception:  # a user's own check can raise anything
             return False
         return True
 

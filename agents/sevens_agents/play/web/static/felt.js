@@ -22,22 +22,21 @@ export class Felt {
     const before = measure(this.#drawn);
     this.#drawn = { cards: [], figures: [] };
     const count = view.seats.length;
-    near ??= count === 2 ? 0 : null;
-    const order = view.seats.map((_, n) => (n + (near ?? -1) + 1) % count);
+    near ??= 0;
     const seat = (number) => this.#seat(view, number, tagsOf(number), picker);
-    const far = order.filter((number) => number !== near);
+    const far = view.seats.slice(1).map((_, n) => (near + n + 1) % count);
     const deck = h(".deck", { "aria-hidden": "true" }, cardElement({}));
     fill(
       this.element,
-      h(".far", { "data-count": far.length }, far.map(seat)),
+      h(`.far.${far.length === 1 ? "single" : far.length > 3 ? "crowd" : "few"}`, {}, far.map(seat)),
       this.#middle(view, deck, picker),
-      near !== null && h(".near", {}, seat(near)),
+      h(".near", {}, seat(near)),
     );
     this.#fit();
     return milliseconds ? animate(before, this.#drawn, deck, milliseconds) : 0;
   }
 
-  /** Shrink the cards until the table fits. If it never does, show the ones that can be played. */
+  /** Shrink the cards until the table fits. If it never does, scroll to where the next move is. */
   #fit() {
     const felt = this.element;
     // `scrollHeight` would count cards in flight too.
@@ -46,7 +45,8 @@ export class Felt {
       felt.style.setProperty("--fit", scale);
       if (!overflows()) return;
     }
-    felt.querySelector("button.card, .near .to-move")?.scrollIntoView({ block: "nearest" });
+    const active = felt.querySelector(".middle:has(button)") ?? felt.querySelector(".to-move");
+    if (active) felt.scrollTop = active.offsetTop + active.offsetHeight + 6 - felt.clientHeight;
   }
 
   #middle({ table = {}, supply, warning, notes = [], stage }, deck, picker) {
@@ -78,7 +78,7 @@ export class Felt {
         "header",
         {},
         h("h2", {}, h("bdi", { title: name }, name)),
-        tags.map((tag) => h("span.aside", {}, tag)),
+        tags.map((tag) => h("span.aside", { "data-tag": tag }, tag)),
         hasRoomAbove && labels,
         this.#figures(number, area),
       ),

@@ -31,7 +31,7 @@ export function resultPanel(id, table) {
       {},
       (rematch || table.host || table.you !== null) && h("button.primary", { onclick: playAgain }, again),
       h("a.button", { href: `/table/${id}/review` }, "Review"),
-      h("a.button", { href: `/api/tables/${id}/replay`, download: true }, "Download replay"),
+      h("a.button", { href: `/api/tables/${id}/replay`, download: true, "aria-label": "Download the replay" }, "Download"),
     ),
   );
 }

@@ -1,5 +1,5 @@
 // The frame that a table and a review share: a bar, the felt, a dock for controls, and a side.
-import { fill, h, openDialog, sentence, showPage, withCode } from "./dom.js";
+import { action, fill, h, openDialog, sentence, showPage, withCode } from "./dom.js";
 import { Felt } from "./felt.js";
 import { paceControl } from "./pace.js";
 
@@ -24,9 +24,9 @@ export class Room {
   }
 }
 
-/** `about` is a promise of what the server says of these options. */
+/** `about` fetches what the server says of these options. */
 export function rulesButton({ title, options }, about) {
-  async function onclick() {
+  const onclick = action(async () => {
     const { rules, meanings } = await about();
     const changed = Object.entries(options).map(([name, value]) => [name, JSON.stringify(value).replaceAll('"', "")]);
     const keys = [
@@ -38,13 +38,13 @@ export function rulesButton({ title, options }, about) {
     ];
     openDialog(
       `Rules of ${title}`,
-      h("p.rules", {}, withCode(rules)),
+      h("ul.rules", {}, rules.split(/(?<=\.) (?=[A-Z`])/).map((each) => h("li", {}, withCode(each)))),
       definitions("Moves", Object.entries(meanings)),
       definitions("Options at this table", changed),
-      h("p.rules", {}, "A card with a striped foot lies face down: the other seats cannot see it."),
+      h("p", {}, "A card with a striped foot lies face down: the other seats cannot see it."),
       definitions("Keys", keys),
     );
-  }
+  });
   return h("button.quiet", { "aria-keyshortcuts": "?", onclick }, "Rules");
 }
 

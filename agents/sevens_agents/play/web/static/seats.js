@@ -44,7 +44,7 @@ export class Seats {
     );
   }
 
-  handover(number, text = "Hand to an agent…") {
+  handover(number, text = "To an agent…") {
     const control = select([["", text], ...this.#facts().agents], "", { "aria-label": `Give seat ${number} to an agent` });
     const give = h("button", { hidden: true }, "Give");
     control.onchange = () => (give.hidden = !control.value);

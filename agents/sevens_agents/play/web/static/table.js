@@ -46,10 +46,13 @@ class TablePage {
   constructor(id, site, table, reconnect) {
     [this.#id, this.#table] = [id, table];
     this.#seats = new Seats(id, () => ({ table: this.#table, agents: this.#about.agents, site, reconnect }));
-    const tableButton = h("button.quiet", { onclick: action(() => this.#learn().then(() => this.#seats.openDialog())) }, "Table");
-    this.#room = new Room(table.title, [rulesButton(table, () => this.#learn()), tableButton]);
+    this.#room = new Room(table.title, [rulesButton(table, () => this.#learn()), this.#dialogButton("button.quiet", "Table")]);
     fill(this.#room.side, h("h2", {}, "What has happened"), this.#story);
     this.#room.caption.before(this.#offline);
+  }
+
+  #dialogButton(kind, text) {
+    return h(kind, { onclick: action(() => this.#learn().then(() => this.#seats.openDialog())) }, text);
   }
 
   async #learn() {
@@ -158,10 +161,10 @@ class TablePage {
     const seat = table.seats[actor];
     const isAway = seat && !seat.agent && !seat.present;
     const waiting = seat && (seat.agent ? `${seat.agent} is thinking…` : `Waiting for ${seat.name}${isAway ? ", who is away" : "…"}`);
-    const stuck = seat ? actor : table.seats.findIndex((each) => each.agent);
     return [
       problem || h("p.waiting", { role: "status" }, waiting),
-      table.host && (isAway || (problem && stuck >= 0)) && this.#seats.handover(stuck, `Hand ${table.seats[stuck].name}'s seat to…`),
+      table.host && isAway && this.#seats.handover(actor, "Hand the seat to an agent…"),
+      table.host && problem && this.#dialogButton("button", "Change the agents"),
       table.seats[table.you]?.agent && this.#seats.takeBack(),
     ];
   }
