@@ -35,6 +35,25 @@ def test_a_view_has_the_cards_totals_and_chips():
     assert (player["zones"][0]["total"], player["figures"]) == ("3", {"chips": 195})
 
 
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_cards_offer_every_play_pick_and_swap(variant):
+    for state in positions(new_game(variant), 1):
+        if state.actor >= 0:
+            view = state.view(state.actor)
+            zones = [*view["seats"][state.actor]["zones"], *filter(None, [view["supply"]])]
+            holders = zones + [card for zone in zones for card in zone["cards"]]
+            offered = {move for holder in holders for move in holder["moves"]}
+            by_card = {move for move in view["moves"] if move.startswith(("play", "pick", "swap"))}
+            assert offered & set(view["moves"]) == by_card
+
+
+def test_each_of_a_pair_offers_its_own_swap():
+    for dealt, swaps in [("5, card 2", ["swap low", "swap high"]), ("2, card 2", ["swap low"] * 2)]:
+        view = after(HALF, f"card {dealt}, card 3, card 4", seats=2).view(1)
+        cards = sorted(view["seats"][1]["zones"][0]["cards"], key=lambda card: card["text"])
+        assert [move for card in cards for move in card["moves"]] == swaps
+
+
 def test_a_session_runs_without_a_terminal(capsys):
     rules = sevens.Rules(LUCKLESS)
     advisor = sevens_agents.load("heuristic", rules)

@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 import httpx
+from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from sevens_agents.play.web.seating import Seat, Seating, digest
@@ -113,7 +114,8 @@ class Visitor:
     def listening(self, told=0, **arguments):
         url = f"ws://127.0.0.1:{self.server.port}/api/tables/{self.table}/updates"
         with connect(url, proxy=None, open_timeout=PATIENCE, max_queue=None, **arguments) as socket:
-            socket.send(json.dumps({"token": self.token, "told": told}))
+            with contextlib.suppress(ConnectionClosed):  # a refusal can still be read
+                socket.send(json.dumps({"token": self.token, "told": told}))
             yield socket
 
     def wait(self, condition=None):

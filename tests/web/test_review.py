@@ -61,6 +61,12 @@ def test_a_file_reads_the_same_however_it_was_saved(server, save):
     assert server.http.post("/api/review", content=save(SAMPLE.read_text())).text == clean.text
 
 
+def test_a_files_names_are_cut_short_and_their_control_characters_spelt_out(server):
+    text = f'{HEADER}players: [{"x" * 100_000}, "\\e[2J", c, d]\nmoves:'
+    review = server.http.post("/api/review", content=text).json()
+    assert review["scenes"][0]["view"]["names"] == ["x" * 60, "\\x1b[2J", "c", "d"]
+
+
 def test_an_unfinished_replay_ends_on_its_last_position(server):
     text = f"{HEADER}moves: [card 7]"
     last = server.http.post("/api/review", content=text).json()["scenes"][-1]

@@ -172,6 +172,15 @@ def test_a_rematch_is_one_table_with_the_same_people_a_seat_further_on(server):
     assert (update["host"], update["options"]) == (False, {"max_rounds": 1})
 
 
+def test_in_a_rematch_an_agent_stands_in_only_for_those_who_did_not_ask(server):
+    host, _ = server.plant(after(HALF, DUEL, seats=2, max_duels=1))
+    for seat in (0, 1):
+        host.post("handover", seat=seat, agent="threshold").raise_for_status()
+    host.wait(is_over)
+    seats = Visitor(server, host.post("rematch").json()["table"]).look()["seats"]
+    assert [(seat["name"], seat["agent"]) for seat in seats] == [("p1", "threshold"), ("p0", None)]
+
+
 def test_agents_play_each_other_to_the_end(server):
     host = server.create(LUCKLESS, ["heuristic", "first"])
     assert host.stranger().wait(is_over)["result"]["returns"] == host.stored().state.returns()

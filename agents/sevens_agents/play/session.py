@@ -1,7 +1,6 @@
 """One game between people and agents. It does no I/O, so any front end can run it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from sevens.core.rules import Rules
 from sevens.core.spectator import Scene, Spectator
 from sevens.core.state import State, move_numbers, record_of
 from sevens.errors import SevensError
+from sevens.rendering.view import View
 from sevens_agents.policies.agent import Agent
 
 
@@ -44,12 +44,13 @@ class Session:
         self._require_turn(seat)
         self.state.apply(move)
 
-    def view(self, seat: int | None) -> dict[str, Any]:
+    def view(self, seat: int | None) -> View:
         """For a seat; for an onlooker, NOBODY; or with every card shown, None."""
-        if seat == NOBODY:
-            onlooker = Spectator(self.state.rules, NOBODY, self.names)
-            return onlooker.view(record_of(self.state)).model_dump(mode="json")
-        return self.state.view(seat, names=self.names)
+        state = self.state
+        view = Spectator(state.rules, seat, self.names).view(record_of(state))
+        if state.actor == seat != NOBODY:
+            view.moves = state.legal_moves()
+        return view
 
     def news(self, seat: int) -> Iterator[Scene]:
         """What a seat, or NOBODY, has seen since it was last told."""

@@ -5,7 +5,6 @@ from sevens.core.rules import engine_of
 from sevens.core.state import State
 from sevens.errors import SevensError
 from sevens.rendering.text import as_text
-from sevens.rendering.view import View
 from sevens_agents.play.session import Session
 from sevens_agents.play.terminal import ask, say, tell
 from sevens_agents.play.typed_moves import menu, read_move
@@ -29,7 +28,7 @@ def play_in_terminal(session: Session, seat: int, advisor: Agent) -> None:
 
 
 def _own_move(session: Session, seat: int, advisor: Agent) -> str:
-    view = View(**session.view(seat))
+    view = session.view(seat)
     say(f"\n{as_text(view)}\n")
     while True:
         say(f"your move: {menu(view.moves)}")

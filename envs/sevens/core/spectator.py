@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from sevens.core.game import Line, Viewer
 from sevens.core.rules import Rules, engine_of
+from sevens.engine.quick_records import quick_record, quick_records
 from sevens.engine.records import NOBODY, OVER, GameRecord
 from sevens.errors import SevensError, brief
 from sevens.rendering.view import Area, View
@@ -30,14 +31,16 @@ class Spectator:
         names = seat_names(rules.seats) if names is None else checked_names(names, rules)
         names = [f"{name}#{n}" if names.count(name) > 1 else name for n, name in enumerate(names)]
         self.viewer = Viewer(names, seat)
-        self._position = self._engine.new_game_states(1)
+        self._position = quick_records(self._engine.new_game_states(1))
 
     def view(self, game: GameRecord) -> View:
+        return self._view(self._visible_part(game))
+
+    def _view(self, visible: GameRecord) -> View:
         engine, viewer = self._engine, self.viewer
-        visible = engine.visible_part(game, viewer.seat)
         view = (engine.game.view or _list_fields)(engine.options, visible, viewer)
         view.title, view.names = engine.game.title or engine.name, list(viewer.names)
-        view.seat, view.actor = viewer.seat, int(game.public.actor)
+        view.seat, view.actor = viewer.seat, int(visible.public.actor)
         return view
 
     def introduce(self) -> list[Scene]:
@@ -63,13 +66,16 @@ class Spectator:
         return self._scenes(lines, after)
 
     def _visible(self) -> GameRecord:
-        return self._engine.visible_part(self._position[0].game, self.viewer.seat)
+        return self._visible_part(self._position[0].game)
+
+    def _visible_part(self, game: GameRecord) -> GameRecord:
+        return quick_record(self._engine.visible_part(game, self.viewer.seat))
 
     def _scenes(self, lines: Iterable[Line], after: GameRecord) -> list[Scene]:
         scenes, shown = [], None
         for text, headline, game in lines:
             if shown is not (shown := after if game is None else game):
-                scenes.append(Scene(self.view(shown), []))
+                scenes.append(Scene(self._view(shown), []))
             scenes[-1].lines.append((text, headline))
         return scenes
 

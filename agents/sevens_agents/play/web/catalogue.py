@@ -51,6 +51,8 @@ class Catalogue:
             "seats": rules.seats,
             "agents": self.agents_for(rules),
             "usual_agent": usual_agent(rules),
+            # Not the user's own, which may be slow or paid for by the call.
+            "to_watch": [name for name in self.agents_for(rules) if name in BUILT_IN][-2:],
             "rules": rules.prompt(),
             "meanings": dict(engine_of(rules).notation.meanings),
         }

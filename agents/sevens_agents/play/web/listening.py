@@ -15,6 +15,7 @@ from sevens_agents.play.web.seating import digest
 from sevens_agents.play.web.tables import OpenTable, Tables
 
 HELLO_SECONDS = 10
+GATHER_SECONDS = 0.1  # a move and the quick answers to it go in one update
 
 
 class Listeners:
@@ -70,3 +71,4 @@ async def _tell(socket: WebSocket, entry: OpenTable, person: str | None, told: i
         text, told = await entry.updates.since(person, told)
         await socket.send_text(text)
         await changed.wait()
+        await entry.table.settled(GATHER_SECONDS)

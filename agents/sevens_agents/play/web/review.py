@@ -11,15 +11,19 @@ from sevens_agents.play.session import advice_in
 from sevens_agents.play.web.limits import Limits
 from sevens_agents.play.web.updates import scene_json, with_json
 from sevens_agents.policies.agent import Agent
+from sevens_agents.runtime.output import plain
 from sevens_agents.storage.files import decode_text
 from sevens_agents.storage.replays import Replay, parse_replay
 
 SOURCE = "the file"
 MOVES_ADVISED = 6
+MAX_NAME = 60
 
 
 def read_upload(data: bytes, limits: Limits) -> Replay:
-    return parse_replay(decode_text(data, SOURCE), SOURCE, limits.admit)
+    state, players = parse_replay(decode_text(data, SOURCE), SOURCE, limits.admit)
+    # Every scene repeats the names, so a long one would make a reply of gigabytes.
+    return Replay(state, tuple(plain(name)[:MAX_NAME] for name in players))
 
 
 def review_json(replay: Replay, about: dict[str, Any]) -> str:

@@ -55,14 +55,17 @@ class Seating(pydantic.BaseModel, extra="forbid"):
             raise RefusalError(HTTPStatus.NOT_FOUND, "the table has no such seat")
         return self.seats[number]
 
-    def for_rematch(self) -> "Seating":
+    def for_rematch(self, asker: str | None) -> "Seating":
         """The same players, each a seat further on, so that another one opens or deals."""
-        seats = [
-            Seat(name=seat.name, holder=seat.holder, agent=seat.agent, handovers=[0])
-            if seat.holder and seat.agent
-            else Seat(name=seat.agent or seat.name, holder=seat.holder, agent=seat.agent)
-            for seat in self.seats
-        ]
+
+        def anew(seat: Seat) -> Seat:
+            if seat.holder is None:
+                return Seat(name=seat.agent, agent=seat.agent)
+            if seat.agent is None or seat.holder == asker:
+                return Seat(name=seat.name, holder=seat.holder)
+            return seat.model_copy(update={"handovers": [0]})  # until its person comes back
+
+        seats = list(map(anew, self.seats))
         return Seating(host=self.host, seats=seats[-1:] + seats[:-1], advisor=self.advisor)
 
 

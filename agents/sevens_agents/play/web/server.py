@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import gc
 import socket
 import sys
 from collections.abc import Iterator, Sequence
@@ -16,7 +17,8 @@ from sevens_agents.storage.files import reason
 
 SOCKETS_PER_PAGE = 3  # its updates, and requests beside them
 SPARE_SOCKETS = 100
-SHUTDOWN_SECONDS = 3
+SHUTDOWN_SECONDS, KEEP_ALIVE_SECONDS = 3, 20
+SWITCH_SECONDS = 0.001  # the event loop waits this long for a busy thread, after every kernel
 
 
 @contextlib.contextmanager
@@ -56,8 +58,11 @@ def serve(listener: socket.socket, services: Services, site: Site, proxies: Sequ
         limit_concurrency=sockets,
         ws_max_size=limits.message_bytes,
         ws_per_message_deflate=False,  # it costs each socket more memory than its table takes
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
     )
+    gc.freeze()  # a full collection of all that is imported would stop every table for 100 ms
+    sys.setswitchinterval(SWITCH_SECONDS)
     with contextlib.suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
 

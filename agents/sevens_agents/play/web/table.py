@@ -77,6 +77,11 @@ class Table:
         changed, self.changed = self.changed, asyncio.Event()
         changed.set()
 
+    async def settled(self, seconds: float) -> None:
+        """Wait at most so long for chance and the agents to finish."""
+        if self._driver and self.is_busy:
+            await asyncio.wait([self._driver], timeout=seconds)
+
     async def play(self, person: str | None, turn: int, move: str) -> None:
         """`turn` is the number of moves that the sender knew of, so a repeat is refused."""
         async with self.lock:

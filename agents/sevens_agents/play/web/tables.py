@@ -39,6 +39,7 @@ class Tables:
         self._open: dict[str, OpenTable] = {}
         self._loading: dict[str, asyncio.Task[None]] = {}
         self._stored = self._store.count()
+        self._drawing = asyncio.Lock()
 
     def is_open(self, table_id: str) -> bool:
         return table_id in self._open
@@ -68,7 +69,7 @@ class Tables:
             raise RefusalError(HTTPStatus.CONFLICT, "the game is not over yet")
         async with table.lock:
             if (table_id := table.seating.rematch) is None:
-                table_id = await self.create(table.rules, table.seating.for_rematch())
+                table_id = await self.create(table.rules, table.seating.for_rematch(person))
                 await table.reseat(table.seating.model_copy(update={"rematch": table_id}))
         return table_id
 
@@ -115,7 +116,7 @@ class Tables:
         playing = [each.table.rules for each in self._open.values() if not each.table.has_ended]
         if not table.has_ended:
             self._check_room(table.rules, playing)
-        self._open[table.id] = OpenTable(table, Updates(table))
+        self._open[table.id] = OpenTable(table, Updates(table, self._drawing))
         return self._open[table.id]
 
     def _check_room(self, rules: Rules, playing: list[Rules]) -> None:

@@ -4,12 +4,12 @@ import asyncio
 import itertools
 import json
 from collections import defaultdict, deque
+from collections.abc import Iterator
 from typing import Any
 
 from sevens.authoring import NOBODY, OVER
 from sevens.core.rules import engine_of
 from sevens.core.spectator import Scene
-from sevens.rendering.view import View
 from sevens_agents.play.web.table import Table
 
 SCENES_KEPT = 200
@@ -37,8 +37,10 @@ class _Feed:
 
 
 class Updates:
-    def __init__(self, table: Table) -> None:
-        self._table = table
+    """All tables share `drawing`. Making views one table at a time lets moves be answered first."""
+
+    def __init__(self, table: Table, drawing: asyncio.Lock) -> None:
+        self._table, self._drawing = table, drawing
         self._feeds: defaultdict[int, _Feed] = defaultdict(_Feed)
 
     async def since(self, person: str | None, told: int) -> tuple[str, int]:
@@ -56,15 +58,25 @@ class Updates:
     async def _catch_up(self, feed: _Feed, seat: int) -> None:
         table, session = self._table, self._table.session
         async with feed.lock:
-            while feed.turn != (turn := table.turn):
-                for scene in session.news(seat):
-                    feed.scenes.append(scene_json(scene))
-                    feed.told += 1
-                    if feed.told % SCENES_AT_ONCE == 0:
-                        await asyncio.sleep(0)
-                if turn == table.turn:
-                    view = View(**session.view(None if table.has_ended else seat))
-                    feed.turn, feed.view = turn, view.model_dump_json(exclude_defaults=True)
+            fresh: list[str] = []
+            turn = feed.turn
+            while turn != table.turn:  # the game may go on meanwhile
+                turn, news = table.turn, session.news(seat)
+                while await self._draw_some(news, fresh):
+                    pass
+            if turn != feed.turn:  # all in one step, so that no reader finds half of it
+                view = session.view(None if table.has_ended else seat)
+                feed.turn, feed.view = turn, view.model_dump_json(exclude_defaults=True)
+                feed.scenes.extend(fresh)
+                feed.told += len(fresh)
+
+    async def _draw_some(self, news: Iterator[Scene], scenes: list[str]) -> bool:
+        """Whether there may be more."""
+        async with self._drawing:
+            await asyncio.sleep(0)
+            some = list(map(scene_json, itertools.islice(news, SCENES_AT_ONCE)))
+        scenes += some
+        return len(some) == SCENES_AT_ONCE
 
     def _facts(self, person: str | None, seat: int | None, feed: _Feed) -> dict[str, Any]:
         table, seating = self._table, self._table.seating

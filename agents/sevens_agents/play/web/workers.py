@@ -2,6 +2,7 @@
 
 import asyncio
 import concurrent.futures
+import queue
 import sys
 import threading
 from collections.abc import Callable
@@ -10,10 +11,13 @@ from typing import TypeVar
 from sevens_agents.runtime.output import plain
 
 Result = TypeVar("Result")
+MOST_IDLE_THREADS = 8
+_Jobs = queue.SimpleQueue[Callable[[], None]]
+_idle: list[_Jobs] = []
 
 
 async def in_thread(work: Callable[[], Result], seconds: float | None = None) -> Result:
-    """On a thread of its own: stuck agents would fill a pool, and keep the server from exiting."""
+    """It never waits for a thread: stuck agents would fill a pool, and keep it from exiting."""
     future: concurrent.futures.Future[Result] = concurrent.futures.Future()
 
     def run() -> None:
@@ -25,9 +29,21 @@ async def in_thread(work: Callable[[], Result], seconds: float | None = None) ->
             except SystemExit:
                 future.set_exception(RuntimeError("it called sys.exit"))
 
-    threading.Thread(target=run, daemon=True).start()
+    if _idle:  # only the event loop takes from it
+        jobs = _idle.pop()
+    else:
+        jobs = queue.SimpleQueue()
+        threading.Thread(target=_take_jobs, args=[jobs], daemon=True).start()
+    jobs.put(run)
     async with asyncio.timeout(seconds):
         return await asyncio.wrap_future(future)
+
+
+def _take_jobs(jobs: _Jobs) -> None:
+    jobs.get()()
+    while len(_idle) < MOST_IDLE_THREADS:
+        _idle.append(jobs)
+        jobs.get()()
 
 
 def report(what: str, error: Exception) -> None:

@@ -20,5 +20,6 @@ export function listenForKeys() {
 
 function takesKey(target, key) {
   if (target.matches("input[type=number], input[type=range]")) return !/^[a-z?]$/i.test(key);
+  if (target.matches(".bar select")) return key.length > 1;
   return target.matches("input:not([type=checkbox]), select");
 }

@@ -1,8 +1,8 @@
 // Who sits where: the wait for friends, and the dialog in which the host changes things.
 import { postToTable } from "./api.js";
 import { action, field, fill, h, openDialog, select, toast } from "./dom.js";
-import { noteTable, seatPath, tokenOf } from "./memory.js";
-import { nameField, ownName } from "./setup.js";
+import { noteTable, recall, seatPath, tokenOf } from "./memory.js";
+import { nameField } from "./setup.js";
 
 export function tagsOf(table, number) {
   const { name, agent, person, present } = table.seats[number];
@@ -27,7 +27,14 @@ export class Seats {
 
   waitingRoom() {
     const isSeated = this.#facts().table.you !== null;
-    return h(".panel", {}, h("h2", {}, isSeated ? "Waiting for players" : "Take a seat"), !isSeated && nameField(), this.#list(), this.#invitation());
+    return h(
+      ".panel",
+      {},
+      h("h2", {}, isSeated ? "Waiting for players" : "Take a seat"),
+      !isSeated && h("form", { onsubmit: action(() => this.#sit(null)) }, nameField()),
+      this.#list(),
+      this.#invitation(),
+    );
   }
 
   openDialog() {
@@ -77,7 +84,12 @@ export class Seats {
   }
 
   async #sit(seat) {
-    const { token } = await postToTable(this.#id, "seat", { seat, name: ownName() });
+    if (!recall("name")) {
+      document.querySelector("dialog")?.close();
+      document.querySelector("[autocomplete=nickname]").focus();
+      throw new Error("type your name first, so that the others know you");
+    }
+    const { token } = await postToTable(this.#id, "seat", { seat, name: recall("name") });
     noteTable(this.#id, { token, isPlayer: true });
     this.#facts().reconnect();
   }

@@ -14,17 +14,14 @@ export function nameField() {
   return field("Your name", h("input", { value: recall("name"), ...attributes }));
 }
 
-export const ownName = () => recall("name") || "Player";
-
 export async function startTable(wishes) {
-  const { table, token } = await post("tables", { name: ownName(), ...wishes });
+  const { table, token } = await post("tables", { name: recall("name") || undefined, ...wishes });
   const onlyAgents = wishes.seats?.every((player) => !PEOPLE.some(([person]) => person === player));
   location.assign(seatPath(table, token, onlyAgents ? "?watch" : ""));
 }
 
 export async function watchAgents(variant) {
-  const { seats, agents } = await post("variant", variant);
-  const strongest = agents.slice(-2);
+  const { seats, to_watch: strongest } = await post("variant", variant);
   await startTable({ ...variant, seats: Array.from({ length: seats }, (_, n) => strongest[n % strongest.length]) });
 }
 

@@ -1,0 +1,70 @@
+"""A person at a page in Chromium."""
+
+import json
+
+from playwright.sync_api import expect
+
+from web.serving import PATIENCE
+
+DESKTOP = {"viewport": {"width": 1280, "height": 760}}
+PHONE = {"viewport": {"width": 390, "height": 760}, "is_mobile": True, "has_touch": True}
+
+expect.set_options(timeout=1000 * PATIENCE)
+
+
+class Person:
+    """With a browser profile of their own. It notes script errors, and calls to other hosts."""
+
+    def __init__(self, browser, server, screen=DESKTOP, pace="instant"):
+        self.server, self.faults = server, []
+        kept = [{"name": "sevens-v1:pace", "value": json.dumps(pace)}]
+        storage = {"origins": [{"origin": server.url, "localStorage": kept}]}
+        self.context = browser.new_context(base_url=server.url, storage_state=storage, **screen)
+        self.context.set_default_timeout(1000 * PATIENCE)
+        self.context.on("weberror", lambda fault: self.faults.append(fault.error.stack))
+        self.context.on("console", self._note_policy)
+        self.page = self.context.new_page()
+
+    def _note_policy(self, message):
+        if "Content Security Policy" in message.text:
+            self.faults.append(message.text)
+
+    def open(self, visitor):
+        self.page.goto(f"/table/{visitor.table}#seat={visitor.token}")
+        return self.page
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def cards(self, seat):
+        """As a screen reader names them."""
+        cards = self.page.locator(f"[data-seat='{seat}'] .card")
+        return cards.evaluate_all("cards => cards.map(card => card.ariaLabel)")
+
+    def await_turn(self):
+        """False once the game is over."""
+        self.page.wait_for_selector(".prompt, .result")
+        return self.has_turn()
+
+    def has_turn(self):
+        return self.page.locator(".prompt").count() > 0
+
+    def move(self):
+        """Make some move with the page's own controls, and wait until it is shown."""
+        page, controls = self.page, self.page.query_selector(".moves")
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        buttons = page.locator(".moves [data-move], .amount .primary")
+        if buttons.count():
+            buttons.last.click()
+        else:
+            page.locator("button.card").first.click()
+        page.wait_for_function("controls => !controls.isConnected", arg=controls)
+
+    def play_out(self):
+        while self.await_turn():
+            self.move()
+        return self.page.locator(".result h2").inner_text()
+
+    @property
+    def table(self):
+        return self.page.url.split("/")[4].partition("?")[0]
