@@ -24,7 +24,8 @@ export async function post(path, message = {}, token = null) {
   return (await request(path, { method: "POST", headers, body: JSON.stringify(message) })).json();
 }
 
-export const postToTable = (id, what, message) => post(`tables/${id}/${what}`, message, tokenOf(id));
+export const postToTable = (id, what, message) =>
+  post(`tables/${id}/${what}`, message, tokenOf(id));
 
 /** Hear of every change to a table, through any number of lost connections. Returns a restart. */
 export function listen(id, { onUpdate, onOpening, onLost, onRefused }) {

@@ -3,7 +3,11 @@ import { h } from "./dom.js";
 
 export function describeCard(card) {
   if (card.text == null) return "hidden card";
-  const notes = [card.face_down && "face down", card.faded && "out of play", card.count != null && `pile of ${card.count}`];
+  const notes = [
+    card.face_down && "face down",
+    card.faded && "out of play",
+    card.count != null && `pile of ${card.count}`,
+  ];
   return [card.text, ...notes].filter(Boolean).join(", ");
 }
 
@@ -36,5 +40,8 @@ const bandedFace = ({ text, marks }) => [
 function plainFace({ text, symbol, pips }) {
   if (!symbol && !pips) return h("span.value", {}, text);
   const coins = Array.from({ length: pips ?? 0 }, () => h("i"));
-  return [h("span.index", {}, text), symbol ? h("span.symbol", {}, symbol) : h("span.pips", { "data-pips": pips }, coins)];
+  return [
+    h("span.index", {}, text),
+    symbol ? h("span.symbol", {}, symbol) : h("span.pips", { "data-pips": pips }, coins),
+  ];
 }

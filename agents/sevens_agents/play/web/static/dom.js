@@ -7,7 +7,8 @@ export function h(selector, attributes = {}, ...children) {
   element.classList.add(...classes.filter(Boolean));
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+    else if (value !== false && value != null)
+      element.setAttribute(name, value === true ? "" : value);
   }
   return fill(element, ...children);
 }
@@ -19,7 +20,8 @@ export function fill(element, ...children) {
 
 export const showPage = (...children) => fill(document.getElementById("page"), ...children);
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-export const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);
+export const percent = (share) =>
+  share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`;
 
 /** A handler that runs once at a time, and shows what goes wrong. */
 export function action(work) {
@@ -68,7 +70,9 @@ export function openDialog(title, ...children) {
 /** `choices` are texts, or pairs of a value and its text. */
 export function select(choices, chosen, attributes = {}) {
   const pairs = choices.map((choice) => (Array.isArray(choice) ? choice : [choice, choice]));
-  const options = pairs.map(([value, text]) => h("option", { value, selected: value === chosen }, text));
+  const options = pairs.map(([value, text]) =>
+    h("option", { value, selected: value === chosen }, text),
+  );
   return h("select", attributes, options);
 }
 
@@ -77,7 +81,13 @@ export const field = (label, control, hint) =>
 
 /** With no `max`, the bar only shows that work is going on. */
 export const progress = (text, value, max) =>
-  h(".progress", { role: "status" }, h("p", {}, text), h("progress", { value, max, "aria-label": text }));
+  h(
+    ".progress",
+    { role: "status" },
+    h("p", {}, text),
+    h("progress", { value, max, "aria-label": text }),
+  );
 
 /** Text in which `backticks` mark moves. */
-export const withCode = (text) => text.split("`").map((part, n) => (n % 2 ? h("code", {}, part) : part));
+export const withCode = (text) =>
+  text.split("`").map((part, n) => (n % 2 ? h("code", {}, part) : part));

@@ -28,7 +28,11 @@ export class Felt {
     const deck = h(".deck", { "aria-hidden": "true" }, cardElement({}));
     fill(
       this.element,
-      h(`.far.${far.length === 1 ? "single" : far.length > 3 ? "crowd" : "few"}`, {}, far.map(seat)),
+      h(
+        `.far.${far.length === 1 ? "single" : far.length > 3 ? "crowd" : "few"}`,
+        {},
+        far.map(seat),
+      ),
       this.#middle(view, deck, picker),
       h(".near", {}, seat(near)),
     );
@@ -40,7 +44,8 @@ export class Felt {
   #fit() {
     const felt = this.element;
     // `scrollHeight` would count cards in flight too.
-    const overflows = () => felt.lastChild?.offsetTop + felt.lastChild?.offsetHeight > felt.clientHeight;
+    const overflows = () =>
+      felt.lastChild?.offsetTop + felt.lastChild?.offsetHeight > felt.clientHeight;
     for (const scale of SCALES) {
       felt.style.setProperty("--fit", scale);
       if (!overflows()) return;
@@ -69,7 +74,12 @@ export class Felt {
 
   #seat(view, number, tags, picker) {
     const [area, name, isToMove] = [view.seats[number], view.names[number], view.actor === number];
-    const labels = h(".tags", {}, isToMove && h("span.tag.turn", {}, "▶ to move"), area.labels?.map((label) => h("span.tag", {}, label)));
+    const labels = h(
+      ".tags",
+      {},
+      isToMove && h("span.tag.turn", {}, "▶ to move"),
+      area.labels?.map((label) => h("span.tag", {}, label)),
+    );
     const hasRoomAbove = area.zones?.some(isWide);
     return h(
       `section.seat.${isToMove ? "to-move" : ""}`,
@@ -82,7 +92,11 @@ export class Felt {
         hasRoomAbove && labels,
         this.#figures(number, area),
       ),
-      h(".zones", {}, (area.zones ?? []).map((zone) => this.#zone(number, zone, picker))),
+      h(
+        ".zones",
+        {},
+        (area.zones ?? []).map((zone) => this.#zone(number, zone, picker)),
+      ),
       !hasRoomAbove && labels,
     );
   }

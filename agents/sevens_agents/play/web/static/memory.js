@@ -26,10 +26,13 @@ export function noteTable(id, facts) {
 }
 
 export const recentTables = () =>
-  (recall("recent") ?? []).map((id) => ({ id, ...recall(`table:${id}`) })).filter((table) => table.title);
+  (recall("recent") ?? [])
+    .map((id) => ({ id, ...recall(`table:${id}`) }))
+    .filter((table) => table.title);
 
 /** The part after # goes to no server. It carries the token over even where nothing is stored. */
-export const seatPath = (id, token, query = "") => `/table/${id}${query}${token ? `#seat=${token}` : ""}`;
+export const seatPath = (id, token, query = "") =>
+  `/table/${id}${query}${token ? `#seat=${token}` : ""}`;
 
 export function takeTokenFromAddress(id) {
   const token = new URLSearchParams(location.hash.slice(1)).get("seat");

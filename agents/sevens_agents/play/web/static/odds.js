@@ -16,6 +16,7 @@ export function oddsList(odds, play = null) {
     return element;
   };
   const rest = odds.slice(MOST_SHOWN);
-  const others = () => h("details", {}, h("summary", {}, `${rest.length} more`), h(".odds", {}, rest.map(row)));
+  const others = () =>
+    h("details", {}, h("summary", {}, `${rest.length} more`), h(".odds", {}, rest.map(row)));
   return h(".odds", {}, odds.slice(0, MOST_SHOWN).map(row), rest.length > 0 && others());
 }

@@ -9,10 +9,20 @@ const reading = () => showPanel("Review", progress("Reading the replay…"));
 export async function showTableReview(id) {
   reading();
   const file = await getFile(`tables/${id}/replay`);
-  const [review, { seats, advisor }] = await Promise.all([upload("review", file), get(`tables/${id}`)]);
+  const [review, { seats, advisor }] = await Promise.all([
+    upload("review", file),
+    get(`tables/${id}`),
+  ]);
   // A seat that has changed hands an odd number of times is being played by an agent.
-  const byPerson = ({ seat, turn }) => seats[seat].person && seats[seat].handovers.filter((at) => at <= turn).length % 2 === 0;
-  showReview(review, { file, advisor, byPerson, back: `/table/${id}`, autoplay: location.search === "?play" });
+  const byPerson = ({ seat, turn }) =>
+    seats[seat].person && seats[seat].handovers.filter((at) => at <= turn).length % 2 === 0;
+  showReview(review, {
+    file,
+    advisor,
+    byPerson,
+    back: `/table/${id}`,
+    autoplay: location.search === "?play",
+  });
 }
 
 export async function showUpload() {
@@ -21,7 +31,9 @@ export async function showUpload() {
   async function open(file) {
     if (!file) return;
     if (file.size > mostBytes) {
-      return ask(`${file.name} is over this server's limit of ${mostBytes.toLocaleString("en")} bytes; \`sevens replay\` reads larger ones`);
+      return ask(
+        `${file.name} is over this server's limit of ${mostBytes.toLocaleString("en")} bytes; \`sevens replay\` reads larger ones`,
+      );
     }
     reading();
     try {
@@ -40,7 +52,11 @@ export async function showUpload() {
       "Open a replay",
       h("label.drop", {}, h("strong", {}, "Choose a replay file, or drop one here"), input),
       problem && h("p.problem", { role: "alert" }, sentence(problem)),
-      h("small", {}, "It can come from a table here, from sevens play --save, or from sevens evaluate --replays. The server does not keep it."),
+      h(
+        "small",
+        {},
+        "It can come from a table here, from sevens play --save, or from sevens evaluate --replays. The server does not keep it.",
+      ),
     );
   }
 

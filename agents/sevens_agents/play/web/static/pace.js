@@ -8,7 +8,8 @@ const HEADLINE_STAY = 2.5; // times as long as another line
 export const beat = () => PACES[recall("pace")] ?? PACES.normal;
 export const flightTime = () => Math.min(0.55 * beat(), 550);
 const hasHeadline = ({ lines }) => lines.some(([, isHeadline]) => isHeadline);
-export const stayOf = (scene) => beat() * ((hasHeadline(scene) ? HEADLINE_STAY : 1) + 0.4 * (scene.lines.length - 1));
+export const stayOf = (scene) =>
+  beat() * ((hasHeadline(scene) ? HEADLINE_STAY : 1) + 0.4 * (scene.lines.length - 1));
 
 export function paceControl() {
   const choices = Object.keys(PACES).map((pace) => [pace, `Pace: ${pace}`]);

@@ -17,12 +17,34 @@ export function showReview(review, { file, advisor, byPerson, back, autoplay = f
   advisor = review.agents.includes(advisor) ? advisor : review.usual_agent;
   let [place, timer, opinions] = [0, null, null];
 
-  const download = h("a.button", { href: URL.createObjectURL(file), download: file.name ?? `${review.game}.yaml` }, "Download replay");
-  const room = new Room(review.title, [rulesButton(review, async () => review), h("a.button.quiet", { href: back }, "Back")]);
+  const download = h(
+    "a.button",
+    { href: URL.createObjectURL(file), download: file.name ?? `${review.game}.yaml` },
+    "Download replay",
+  );
+  const room = new Room(review.title, [
+    rulesButton(review, async () => review),
+    h("a.button.quiet", { href: back }, "Back"),
+  ]);
   const [verdict, findings, counter] = [h(".advice"), h(".findings"), h("output")];
-  const slider = h("input", { type: "range", min: 0, max: scenes.length - 1, "aria-label": "Step", oninput: () => jump(slider.valueAsNumber) });
-  const button = (text, label, key, onclick) => h("button", { "aria-label": label, title: `${label} (${key})`, "aria-keyshortcuts": key, onclick }, text);
-  const playButton = h("button.primary", { "aria-keyshortcuts": "p", onclick: () => (timer ? stop() : play()) }, "Play");
+  const slider = h("input", {
+    type: "range",
+    min: 0,
+    max: scenes.length - 1,
+    "aria-label": "Step",
+    oninput: () => jump(slider.valueAsNumber),
+  });
+  const button = (text, label, key, onclick) =>
+    h(
+      "button",
+      { "aria-label": label, title: `${label} (${key})`, "aria-keyshortcuts": key, onclick },
+      text,
+    );
+  const playButton = h(
+    "button.primary",
+    { "aria-keyshortcuts": "p", onclick: () => (timer ? stop() : play()) },
+    "Play",
+  );
   const nextDifference = button("≠ ›", "Next difference", "d", () => {
     const found = differences();
     if (found.length) jump((found.find(({ scene }) => scene > place) ?? found[0]).scene);
@@ -35,7 +57,10 @@ export function showReview(review, { file, advisor, byPerson, back, autoplay = f
     counter.value = `${place + 1} / ${scenes.length}`;
     room.say(scenes[place].lines);
     showVerdict();
-    return room.felt.draw(scenes[place].view, { near: [...people][0], milliseconds: isStep ? flightTime() : 0 });
+    return room.felt.draw(scenes[place].view, {
+      near: [...people][0],
+      milliseconds: isStep ? flightTime() : 0,
+    });
   }
 
   function stop() {
@@ -51,19 +76,33 @@ export function showReview(review, { file, advisor, byPerson, back, autoplay = f
   function play(dealing = place === scenes.length - 1 ? show(0) : 0) {
     if (place === scenes.length - 1) return stop();
     playButton.textContent = "Pause";
-    timer = setTimeout(() => play(show(place + 1)), beat() ? dealing + stayOf(scenes[place]) : SHORTEST_STAY);
+    timer = setTimeout(
+      () => play(show(place + 1)),
+      beat() ? dealing + stayOf(scenes[place]) : SHORTEST_STAY,
+    );
   }
 
   function showVerdict() {
-    for (const each of findings.querySelectorAll("[data-scene]")) each.setAttribute("aria-current", Number(each.dataset.scene) === place);
+    for (const each of findings.querySelectorAll("[data-scene]"))
+      each.setAttribute("aria-current", Number(each.dataset.scene) === place);
     const number = decisions.findIndex(({ scene }) => scene === place);
     if (number < 0 || !opinions) return fill(verdict);
     const { odds, differs } = opinions[number];
-    fill(verdict, h(differs ? "p.differs" : "p", {}, differs ? `≠ ${advisor} would rather play` : `✓ ${advisor} agrees`), oddsList(odds));
+    fill(
+      verdict,
+      h(
+        differs ? "p.differs" : "p",
+        {},
+        differs ? `≠ ${advisor} would rather play` : `✓ ${advisor} agrees`,
+      ),
+      oddsList(odds),
+    );
   }
 
   const differences = () =>
-    decisions.map((decision, n) => ({ ...decision, ...opinions?.[n] })).filter((each) => each.differs && counts(each) && compared.has(each.seat));
+    decisions
+      .map((decision, n) => ({ ...decision, ...opinions?.[n] }))
+      .filter((each) => each.differs && counts(each) && compared.has(each.seat));
 
   function showFindings() {
     const list = h("ol.differences");
@@ -72,10 +111,21 @@ export function showReview(review, { file, advisor, byPerson, back, autoplay = f
       nextDifference.disabled = !list.childElementCount;
     };
     const seatRow = (name, seat) => {
-      const own = [...decisions.keys()].filter((n) => decisions[n].seat === seat && counts(decisions[n]));
-      const onchange = ({ target }) => (target.checked ? compared.add(seat) : compared.delete(seat), fillList());
+      const own = [...decisions.keys()].filter(
+        (n) => decisions[n].seat === seat && counts(decisions[n]),
+      );
+      const onchange = ({ target }) => (
+        target.checked ? compared.add(seat) : compared.delete(seat),
+        fillList()
+      );
       const tally = `${own.filter((n) => opinions[n].differs).length} of ${own.length} differ`;
-      return h("label.tally", {}, h("input", { type: "checkbox", checked: compared.has(seat), onchange }), h("bdi", {}, name), h("span", {}, tally));
+      return h(
+        "label.tally",
+        {},
+        h("input", { type: "checkbox", checked: compared.has(seat), onchange }),
+        h("bdi", {}, name),
+        h("span", {}, tally),
+      );
     };
     fillList();
     fill(findings, names.map(seatRow), list);
@@ -97,10 +147,16 @@ export function showReview(review, { file, advisor, byPerson, back, autoplay = f
     [advisor, opinions, nextDifference.disabled] = [name, null, true];
     fill(findings, progress(`Asking ${name}…`));
     showVerdict();
-    const reply = await upload(`review/advice?advisor=${encodeURIComponent(name)}`, file).catch((error) => error);
+    const reply = await upload(`review/advice?advisor=${encodeURIComponent(name)}`, file).catch(
+      (error) => error,
+    );
     if (name !== advisor) return;
     if (reply instanceof Error) {
-      return fill(findings, h("p.problem", { role: "alert" }, sentence(reply.message)), h("button", { onclick: () => consult(name) }, "Try again"));
+      return fill(
+        findings,
+        h("p.problem", { role: "alert" }, sentence(reply.message)),
+        h("button", { onclick: () => consult(name) }, "Try again"),
+      );
     }
     opinions = reply.opinions;
     showFindings();
@@ -124,7 +180,15 @@ export function showReview(review, { file, advisor, byPerson, back, autoplay = f
       h(".track", {}, slider, counter),
     ),
   );
-  fill(room.side, field("Compared with", select(review.agents, advisor, { onchange: ({ target }) => consult(target.value) })), findings, download);
+  fill(
+    room.side,
+    field(
+      "Compared with",
+      select(review.agents, advisor, { onchange: ({ target }) => consult(target.value) }),
+    ),
+    findings,
+    download,
+  );
   stopLast();
   stopLast = stop;
   show(0);

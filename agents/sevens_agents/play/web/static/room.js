@@ -3,7 +3,12 @@ import { action, fill, h, openDialog, sentence, showPage, withCode } from "./dom
 import { Felt } from "./felt.js";
 import { paceControl } from "./pace.js";
 
-const home = () => h("a.home", { href: "/", "aria-label": "Sevens: all games" }, h("img", { src: "/static/icon.svg", alt: "" }));
+const home = () =>
+  h(
+    "a.home",
+    { href: "/", "aria-label": "Sevens: all games" },
+    h("img", { src: "/static/icon.svg", alt: "" }),
+  );
 
 export class Room {
   felt = new Felt();
@@ -20,7 +25,10 @@ export class Room {
   }
 
   say(lines) {
-    fill(this.caption, lines.map(([text, isHeadline]) => h(isHeadline ? "strong" : "span", {}, text)));
+    fill(
+      this.caption,
+      lines.map(([text, isHeadline]) => h(isHeadline ? "strong" : "span", {}, text)),
+    );
   }
 }
 
@@ -28,7 +36,10 @@ export class Room {
 export function rulesButton({ title, options }, about) {
   const onclick = action(async () => {
     const { rules, meanings } = await about();
-    const changed = Object.entries(options).map(([name, value]) => [name, JSON.stringify(value).replaceAll('"', "")]);
+    const changed = Object.entries(options).map(([name, value]) => [
+      name,
+      JSON.stringify(value).replaceAll('"', ""),
+    ]);
     const keys = [
       ["1 to 9", "choose a card"],
       ["letters", "as shown on the buttons"],
@@ -38,7 +49,11 @@ export function rulesButton({ title, options }, about) {
     ];
     openDialog(
       `Rules of ${title}`,
-      h("ul.rules", {}, rules.split(/(?<=\.) (?=[A-Z`])/).map((each) => h("li", {}, withCode(each)))),
+      h(
+        "ul.rules",
+        {},
+        rules.split(/(?<=\.) (?=[A-Z`])/).map((each) => h("li", {}, withCode(each))),
+      ),
       definitions("Moves", Object.entries(meanings)),
       definitions("Options at this table", changed),
       h("p", {}, "A card with a striped foot lies face down: the other seats cannot see it."),
@@ -51,11 +66,22 @@ export function rulesButton({ title, options }, about) {
 const definitions = (heading, pairs) =>
   pairs.length > 0 && [
     h("h3", {}, heading),
-    h("dl.definitions", {}, pairs.map(([term, text]) => [h("dt", {}, term), h("dd", {}, withCode(text))])),
+    h(
+      "dl.definitions",
+      {},
+      pairs.map(([term, text]) => [h("dt", {}, term), h("dd", {}, withCode(text))]),
+    ),
   ];
 
 export const showPanel = (title, ...children) =>
-  showPage(h("header.bar", {}, home(), h("h1", {}, title)), h("main.alone", {}, h(".panel", {}, children)));
+  showPage(
+    h("header.bar", {}, home(), h("h1", {}, title)),
+    h("main.alone", {}, h(".panel", {}, children)),
+  );
 
 export const showFailure = (message) =>
-  showPanel("Sevens", h("p.problem", { role: "alert" }, sentence(message)), h("a.button", { href: "/" }, "All games"));
+  showPanel(
+    "Sevens",
+    h("p.problem", { role: "alert" }, sentence(message)),
+    h("a.button", { href: "/" }, "All games"),
+  );

@@ -7,7 +7,9 @@ import { nameField } from "./setup.js";
 export function tagsOf(table, number) {
   const { name, agent, person, present } = table.seats[number];
   const standIn = agent && (person || agent !== name) ? `played by ${agent}` : agent && "agent";
-  return [number === table.you && "you", standIn, person && !present && !agent && "away"].filter(Boolean);
+  return [number === table.you && "you", standIn, person && !present && !agent && "away"].filter(
+    Boolean,
+  );
 }
 
 export class Seats {
@@ -40,27 +42,42 @@ export class Seats {
   openDialog() {
     const { table, agents } = this.#facts();
     const advisors = [["", "Off"], ...agents.map((agent) => [agent, `From ${agent}`])];
-    const onchange = action(({ target }) => postToTable(this.#id, "advisor", { agent: target.value || null }));
+    const onchange = action(({ target }) =>
+      postToTable(this.#id, "advisor", { agent: target.value || null }),
+    );
     const own = seatPath(this.#id, tokenOf(this.#id));
     openDialog(
       "This table",
       this.#list(),
       table.host && field("Advice", select(advisors, table.advisor ?? "", { onchange })),
       this.#invitation(),
-      table.you !== null && this.#link("Your seat, on another device", own, "Keep it to yourself: it shows your cards."),
+      table.you !== null &&
+        this.#link(
+          "Your seat, on another device",
+          own,
+          "Keep it to yourself: it shows your cards.",
+        ),
     );
   }
 
   handover(number, text = "To an agent…") {
-    const control = select([["", text], ...this.#facts().agents], "", { "aria-label": `Give seat ${number} to an agent` });
+    const control = select([["", text], ...this.#facts().agents], "", {
+      "aria-label": `Give seat ${number} to an agent`,
+    });
     const give = h("button", { hidden: true }, "Give");
     control.onchange = () => (give.hidden = !control.value);
-    const onsubmit = action(() => postToTable(this.#id, "handover", { seat: number, agent: control.value }));
+    const onsubmit = action(() =>
+      postToTable(this.#id, "handover", { seat: number, agent: control.value }),
+    );
     return h("form.row", { onsubmit }, control, give);
   }
 
   takeBack() {
-    return h("button.primary", { onclick: action(() => postToTable(this.#id, "take-back")) }, "Take your seat back");
+    return h(
+      "button.primary",
+      { onclick: action(() => postToTable(this.#id, "take-back")) },
+      "Take your seat back",
+    );
   }
 
   #list() {
@@ -75,10 +92,19 @@ export class Seats {
       h(
         "li",
         {},
-        h("span.who", {}, h(seat.name ? "bdi" : "em", {}, seat.name ?? "Free seat"), tagsOf(table, number).map((tag) => h("span.aside", {}, tag))),
-        !seat.name && table.you === null && h("button.primary", { onclick: action(() => this.#sit(number)) }, "Sit here"),
+        h(
+          "span.who",
+          {},
+          h(seat.name ? "bdi" : "em", {}, seat.name ?? "Free seat"),
+          tagsOf(table, number).map((tag) => h("span.aside", {}, tag)),
+        ),
+        !seat.name &&
+          table.you === null &&
+          h("button.primary", { onclick: action(() => this.#sit(number)) }, "Sit here"),
         table.status !== "over" && number === table.you && seat.agent && this.takeBack(),
-        table.status !== "over" && table.host && this.handover(number, seat.agent ? "Another agent…" : undefined),
+        table.status !== "over" &&
+          table.host &&
+          this.handover(number, seat.agent ? "Another agent…" : undefined),
       );
     return fill(list, table.seats.map(row));
   }
@@ -96,15 +122,24 @@ export class Seats {
 
   #invitation() {
     const { site, table } = this.#facts();
-    const use = table.status === "waiting" ? "Friends take a free seat by it, and others watch." : "Whoever has it can watch.";
+    const use =
+      table.status === "waiting"
+        ? "Friends take a free seat by it, and others watch."
+        : "Whoever has it can watch.";
     const isLocal = site.loopback && !site.public_url;
-    const reach = " It works only on this computer, as the server was started without --host or --public-url.";
+    const reach =
+      " It works only on this computer, as the server was started without --host or --public-url.";
     return this.#link("Link to this table", `/table/${this.#id}`, use + (isLocal ? reach : ""));
   }
 
   #link(label, path, hint) {
     const value = (this.#facts().site.public_url ?? location.origin) + path;
-    const input = h("input", { value, readonly: true, "aria-label": label, onfocus: () => input.select() });
+    const input = h("input", {
+      value,
+      readonly: true,
+      "aria-label": label,
+      onfocus: () => input.select(),
+    });
     async function copy() {
       input.select();
       // A page without TLS has no clipboard object, unless it is on this computer.
@@ -112,6 +147,10 @@ export class Seats {
       else if (!document.execCommand("copy")) return;
       toast("the link is copied");
     }
-    return field(label, h("span.row.link", {}, input, h("button", { onclick: action(copy) }, "Copy")), hint);
+    return field(
+      label,
+      h("span.row.link", {}, input, h("button", { onclick: action(copy) }, "Copy")),
+      hint,
+    );
   }
 }

@@ -22,7 +22,10 @@ export async function startTable(wishes) {
 
 export async function watchAgents(variant) {
   const { seats, to_watch: strongest } = await post("variant", variant);
-  await startTable({ ...variant, seats: Array.from({ length: seats }, (_, n) => strongest[n % strongest.length]) });
+  await startTable({
+    ...variant,
+    seats: Array.from({ length: seats }, (_, n) => strongest[n % strongest.length]),
+  });
 }
 
 export async function openSetup(game, preset) {
@@ -32,25 +35,37 @@ export async function openSetup(game, preset) {
   let [seats, advisor, latest] = [[], null, null];
 
   function variant() {
-    const changed = [...controls].filter(([option, { value }]) => value.trim() && value.trim() !== option.default);
-    return { game: game.name, options: Object.fromEntries(changed.map(([option, { value }]) => [option.name, value])) };
+    const changed = [...controls].filter(
+      ([option, { value }]) => value.trim() && value.trim() !== option.default,
+    );
+    return {
+      game: game.name,
+      options: Object.fromEntries(changed.map(([option, { value }]) => [option.name, value])),
+    };
   }
 
   // The options decide how many seats there are, and which agents can play.
   function offer({ seats: count, agents, usual_agent: usual }) {
     const players = [...PEOPLE, ...agents.map((agent) => [agent, `Agent: ${agent}`])];
-    const stillOffered = (control, choices) => choices.find(([value]) => value === control?.value)?.[0];
+    const stillOffered = (control, choices) =>
+      choices.find(([value]) => value === control?.value)?.[0];
     seats = Array.from({ length: count }, (_, n) =>
-      select(players, stillOffered(seats[n], players) ?? PEOPLE[n]?.[0] ?? usual, { onchange: keepOneOwnSeat }),
+      select(players, stillOffered(seats[n], players) ?? PEOPLE[n]?.[0] ?? usual, {
+        onchange: keepOneOwnSeat,
+      }),
     );
     const advisors = [["", "Off"], ...agents.map((agent) => [agent, `From ${agent}`])];
     advisor = select(advisors, stillOffered(advisor, advisors) ?? usual);
-    fill(seatList, seats.map((control, n) => field(`Seat ${n}`, control)));
+    fill(
+      seatList,
+      seats.map((control, n) => field(`Seat ${n}`, control)),
+    );
     fill(advisorSlot, nameField(), field("Advice", advisor));
   }
 
   function keepOneOwnSeat({ target }) {
-    for (const other of seats) if (other !== target && other.value === "me" && target.value === "me") other.value = "friend";
+    for (const other of seats)
+      if (other !== target && other.value === "me" && target.value === "me") other.value = "friend";
   }
 
   async function checkOptions() {
@@ -66,9 +81,16 @@ export async function openSetup(game, preset) {
     await checking;
     if (problem.textContent) return problem.scrollIntoView({ block: "nearest" });
     const players = seats.map((control) => control.value);
-    await startTable({ ...variant(), seats: players, advice: Boolean(advisor.value), advisor: advisor.value || null });
+    await startTable({
+      ...variant(),
+      seats: players,
+      advice: Boolean(advisor.value),
+      advisor: advisor.value || null,
+    });
   });
-  const optionFields = [...controls].map(([option, control]) => field(option.name, control, withCode(option.about)));
+  const optionFields = [...controls].map(([option, control]) =>
+    field(option.name, control, withCode(option.about)),
+  );
   await checking;
   openDialog(
     game.title,
@@ -78,7 +100,12 @@ export async function openSetup(game, preset) {
       seatList,
       advisorSlot,
       controls.size > 0 &&
-        h("details", { onchange: () => (checking = checkOptions()) }, h("summary", {}, "Options"), h(".fields", {}, optionFields)),
+        h(
+          "details",
+          { onchange: () => (checking = checkOptions()) },
+          h("summary", {}, "Options"),
+          h(".fields", {}, optionFields),
+        ),
       h("footer", {}, problem, h("button.primary", {}, "Start the table")),
     ),
   );
@@ -88,5 +115,11 @@ function optionControl(option, preset) {
   const value = preset.options[option.name] ?? option.default;
   if (option.choices.length) return select(option.choices, value, { name: option.name });
   const inputmode = /^\d+$/.test(option.default) ? "numeric" : null;
-  return h("input", { name: option.name, value, inputmode, placeholder: option.default, autocapitalize: "off" });
+  return h("input", {
+    name: option.name,
+    value,
+    inputmode,
+    placeholder: option.default,
+    autocapitalize: "off",
+  });
 }

@@ -20,7 +20,8 @@ export async function showTable(id) {
   let page;
   const reconnect = listen(id, {
     onOpening: () => page || showPanel("Sevens", progress("Opening the table…")),
-    onLost: (cause) => (page ? page.lose(cause) : showPanel("Sevens", progress(`${sentence(cause)}. Trying again…`))),
+    onLost: (cause) =>
+      page ? page.lose(cause) : showPanel("Sevens", progress(`${sentence(cause)}. Trying again…`)),
     onRefused: showFailure,
     onUpdate: (table) => (page ??= new TablePage(id, site, table, reconnect)).update(table),
   });
@@ -45,14 +46,26 @@ class TablePage {
 
   constructor(id, site, table, reconnect) {
     [this.#id, this.#table] = [id, table];
-    this.#seats = new Seats(id, () => ({ table: this.#table, agents: this.#about.agents, site, reconnect }));
-    this.#room = new Room(table.title, [rulesButton(table, () => this.#learn()), this.#dialogButton("button.quiet", "Table")]);
+    this.#seats = new Seats(id, () => ({
+      table: this.#table,
+      agents: this.#about.agents,
+      site,
+      reconnect,
+    }));
+    this.#room = new Room(table.title, [
+      rulesButton(table, () => this.#learn()),
+      this.#dialogButton("button.quiet", "Table"),
+    ]);
     fill(this.#room.side, h("h2", {}, "What has happened"), this.#story);
     this.#room.caption.before(this.#offline);
   }
 
   #dialogButton(kind, text) {
-    return h(kind, { onclick: action(() => this.#learn().then(() => this.#seats.openDialog())) }, text);
+    return h(
+      kind,
+      { onclick: action(() => this.#learn().then(() => this.#seats.openDialog())) },
+      text,
+    );
   }
 
   async #learn() {
@@ -75,12 +88,19 @@ class TablePage {
     this.#table = table;
     this.#offline.hidden = true;
     const names = table.seats.map((seat) => seat.name ?? "free seat");
-    const facts = { title: table.title, names, status: table.status, hasSeen: table.told > 0, isPlayer: table.host || table.you !== null };
+    const facts = {
+      title: table.title,
+      names,
+      status: table.status,
+      hasSeen: table.told > 0,
+      isPlayer: table.host || table.you !== null,
+    };
     if (this.#changed("facts", facts) && tokenOf(id)) noteTable(id, facts);
     if (this.#changed("seats", [table.seats, table.you, table.status])) this.#seats.refresh();
     document.title = `${table.view?.moves && table.view.actor === table.you ? "▶ Your turn · " : ""}${table.title}`;
     // Agents finish at once, and are better watched with every card shown.
-    if (table.status === "over" && location.search === "?watch") return location.replace(`/table/${id}/review?play`);
+    if (table.status === "over" && location.search === "?watch")
+      return location.replace(`/table/${id}/review?play`);
     this.#pacer.add(table.scenes);
     if (this.#isNew && (hasSeen || table.told > MOST_SCENES_ON_ARRIVAL)) this.#pacer.skip();
     this.#isNew = false;
@@ -94,13 +114,20 @@ class TablePage {
 
   #draw(view, picker = null) {
     const table = this.#table;
-    return this.#room.felt.draw(view, { near: table.you, tagsOf: (seat) => tagsOf(table, seat), picker, milliseconds: flightTime() });
+    return this.#room.felt.draw(view, {
+      near: table.you,
+      tagsOf: (seat) => tagsOf(table, seat),
+      picker,
+      milliseconds: flightTime(),
+    });
   }
 
   #tell({ lines }) {
     const story = this.#story;
     const isAtEnd = story.scrollHeight - story.scrollTop - story.clientHeight < 60;
-    story.append(...lines.map(([text, isHeadline]) => h(isHeadline ? "li.headline" : "li", {}, text)));
+    story.append(
+      ...lines.map(([text, isHeadline]) => h(isHeadline ? "li.headline" : "li", {}, text)),
+    );
     while (story.childElementCount > MOST_LINES) story.firstChild.remove();
     if (isAtEnd) story.scrollTop = story.scrollHeight;
     this.#room.say(lines);
@@ -109,7 +136,12 @@ class TablePage {
   #showScene(scene) {
     this.#tell(scene);
     this.#drawn.felt = this.#drawn.controls = null;
-    const skip = h("button.quiet", { "aria-keyshortcuts": "Escape", onclick: () => this.#pacer.skip() }, "Skip ahead", keyHint("Esc"));
+    const skip = h(
+      "button.quiet",
+      { "aria-keyshortcuts": "Escape", onclick: () => this.#pacer.skip() },
+      "Skip ahead",
+      keyHint("Esc"),
+    );
     fill(this.#room.controls, this.#pacer.backlog > 1 && skip);
     return this.#draw(scene.view);
   }
@@ -122,10 +154,14 @@ class TablePage {
     else if (this.#decision?.turn !== turn) this.#decision = this.#newDecision();
     const picker = this.#decision?.picker;
     if (!view) {
-      if (this.#changed("felt", [table.status, you])) fill(this.#room.felt.element, table.status === "waiting" && this.#seats.waitingRoom());
-    } else if (this.#changed("felt", [turn, isMine, table.seats])) this.#draw(this.#decision?.view ?? view, picker);
+      if (this.#changed("felt", [table.status, you]))
+        fill(this.#room.felt.element, table.status === "waiting" && this.#seats.waitingRoom());
+    } else if (this.#changed("felt", [turn, isMine, table.seats]))
+      this.#draw(this.#decision?.view ?? view, picker);
 
-    const sources = isMine ? [table.advisor, table.problem] : [{ ...table, scenes: null }, this.#about.agents];
+    const sources = isMine
+      ? [table.advisor, table.problem]
+      : [{ ...table, scenes: null }, this.#about.agents];
     if (this.#changed("controls", [turn, sources])) {
       fill(this.#room.controls, this.#controls());
       if (document.activeElement === document.body) picker?.focus();
@@ -145,7 +181,13 @@ class TablePage {
         throw error;
       }
     };
-    return { turn, view, play, picker: new Picker(view, this.#about.meanings, play), advice: h(".advice", { role: "status" }) };
+    return {
+      turn,
+      view,
+      play,
+      picker: new Picker(view, this.#about.meanings, play),
+      advice: h(".advice", { role: "status" }),
+    };
   }
 
   #controls() {
@@ -160,7 +202,11 @@ class TablePage {
     const actor = table.view?.actor;
     const seat = table.seats[actor];
     const isAway = seat && !seat.agent && !seat.present;
-    const waiting = seat && (seat.agent ? `${seat.agent} is thinking…` : `Waiting for ${seat.name}${isAway ? ", who is away" : "…"}`);
+    const waiting =
+      seat &&
+      (seat.agent
+        ? `${seat.agent} is thinking…`
+        : `Waiting for ${seat.name}${isAway ? ", who is away" : "…"}`);
     return [
       problem || h("p.waiting", { role: "status" }, waiting),
       table.host && isAway && this.#seats.handover(actor, "Hand the seat to an agent…"),
@@ -186,7 +232,8 @@ class TablePage {
         ".prompt",
         {},
         h("p", { role: "status" }, h("strong", {}, "Your turn"), " ", picker.hint),
-        this.#table.advisor && h("button.quiet", { "aria-keyshortcuts": "a", onclick: ask }, "Advice", keyHint("a")),
+        this.#table.advisor &&
+          h("button.quiet", { "aria-keyshortcuts": "a", onclick: ask }, "Advice", keyHint("a")),
       ),
       advice,
       picker.element,
