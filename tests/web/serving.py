@@ -73,10 +73,11 @@ class Server:
         assert reply.status_code == 201, reply.text
         return Visitor(self, **reply.json())
 
-    def plant(self, state, advisor="random"):
-        """A stored table at this position, with a person in each seat."""
+    def plant(self, state, advisor="random", rival=None):
+        """A stored table at this position, with a person in each seat, or a rival in the last."""
         table, names = secrets.token_hex(12), [f"p{seat}" for seat in range(state.rules.seats)]
         seats = [Seat(name=name, holder=digest(f"token of {name}")) for name in names]
+        seats[-1].agent = rival
         save_replay(self.data / f"{table}.yaml", state, names)
         seating = Seating(host=seats[0].holder, seats=seats, advisor=advisor)
         Store(self.data).write_seating(table, seating)

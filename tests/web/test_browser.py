@@ -157,24 +157,26 @@ def test_a_double_click_and_a_stale_tab_make_no_second_pick(person, server):
 
 
 def test_a_duel_is_played_by_keyboard_alone(person, server):
-    _, player = server.plant(after(HALF, DUEL, seats=2, ante=40), advisor="threshold")
+    dealt = after(HALF, "card 0.5, card 1, card 3, card 4", seats=2, ante=40)
+    _, player = server.plant(dealt, advisor="threshold")
     me = person()
     page = me.open(player)
     me.await_turn()
     page.keyboard.press("?")
     expect(page.get_by_role("dialog")).to_contain_text("pays 40 into the pot")
     page.keyboard.press("Escape")
-    for key, offer in [("2", "Swap the 2"), ("1", "Swap both"), ("2", "Swap the 1")]:
+    for key, offer in [("1", "Swap the 0.5"), ("2", "Swap both"), ("1", "Swap the 1")]:
         page.keyboard.press(key)
         expect(me.button(offer)).to_be_focused()
     page.keyboard.press("Enter")
     expect(page.get_by_role("spinbutton")).to_be_focused()
     page.keyboard.type("37\n")
     expect(page.locator(".middle .figures dd")).to_have_text(["40", "37"])
-    assert [move for move in history(player) if "card" not in move] == ["swap low", "bet 37"]
-    if sum(float(card.partition(",")[0]) for card in me.cards(1)) <= 7.5:
-        page.keyboard.press("a")
-        expect(page.locator(".advice")).to_contain_text("100%")
+    assert [move for move in history(player) if "card" not in move] == ["swap high", "bet 37"]
+    page.keyboard.press("a")  # no card can bust a half
+    expect(page.locator(".advice")).to_contain_text("100%")
+    page.keyboard.press("c")
+    expect(page.locator(".caption")).to_contain_text("p0 turned up 3 and 4")
 
 
 def test_cards_are_dealt_one_scene_at_a_time_and_can_be_skipped(person, server):
@@ -226,11 +228,10 @@ def test_the_host_hands_an_absent_friends_seat_to_an_agent(person, server):
 
 
 def test_a_first_compile_shows_progress_and_a_killed_server_loses_nothing(person, tmp_path):
-    game = "kuhn-poker"  # the quickest to compile
+    game = sevens.new_game("kuhn-poker")  # the quickest to compile
     with Server(tmp_path, NUMBA_CACHE_DIR=str(tmp_path / "kernels")) as server:
         me = person(server=server)
-        me.page.goto("/")  # so that the page is there before the kernels are
-        host = server.create(game, ["me", "random"])
+        host, _ = server.plant(game, rival="random")  # nothing compiles until the page is there
         page = me.open(host)
         expect(page.get_by_role("progressbar", name="Getting the game ready")).to_be_visible()
         assert me.await_turn()

@@ -41,7 +41,7 @@ class Table:
     """A `person` is the digest of a token, or None for a stranger."""
 
     def __init__(self, table_id: str, state: State, seating: Seating, services: Services) -> None:
-        """It replays the game, which may compile: call it on a thread."""
+        """If the state has moves, `compile_kernels` must have been called for its rules."""
         self.id, self.seating, self.rules = table_id, seating, state.rules
         self._catalogue, self._store, self._limits = services
         self._agents: dict[int, Agent] = {}
@@ -194,7 +194,7 @@ class Table:
             return
         steps = len(missing) + 1
         self._show_progress((0, steps, "the game"))
-        sample = await in_thread(functools.partial(_compile, State(self.rules)))
+        sample = await in_thread(functools.partial(compile_kernels, State(self.rules)))
         self.is_compiled = True
         for done, (number, name) in enumerate(missing, 1):
             self._show_progress((done, steps, name))
@@ -286,7 +286,7 @@ class Table:
             raise RefusalError(HTTPStatus.CONFLICT, "it is not your turn")
 
 
-def _compile(state: State) -> State:
+def compile_kernels(state: State) -> State:
     """Call each kernel that a table needs, and give a position in which a seat is to move."""
     state.returns()
     while state.actor != OVER:

@@ -12,7 +12,7 @@ from sevens.core.state import State
 from sevens.errors import SevensError
 from sevens_agents.play.web.limits import RefusalError
 from sevens_agents.play.web.seating import Seating
-from sevens_agents.play.web.table import Services, Table
+from sevens_agents.play.web.table import Services, Table, compile_kernels
 from sevens_agents.play.web.updates import Updates
 from sevens_agents.play.web.workers import in_thread, report
 
@@ -108,7 +108,8 @@ class Tables:
 
     def _read(self, table_id: str) -> Table:
         state, seating = self._store.read(table_id)
-        state.legal_moves(), state.returns()  # compiled here, and not on the event loop
+        if state.history():
+            compile_kernels(State(state.rules))
         return Table(table_id, state, seating, self._services)
 
     def _add(self, table: Table) -> OpenTable:

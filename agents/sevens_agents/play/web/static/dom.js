@@ -20,8 +20,11 @@ export function fill(element, ...children) {
 
 export const showPage = (...children) => fill(document.getElementById("page"), ...children);
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-export const percent = (share) =>
-  share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`;
+
+export function percent(share) {
+  if (share > 0 && share < 0.005) return "<1%";
+  return share >= 0.995 && share < 1 ? ">99%" : `${Math.round(100 * share)}%`;
+}
 
 /** A handler that runs once at a time, and shows what goes wrong. */
 export function action(work) {
