@@ -3,7 +3,7 @@ PYTHON ?= python3
 RUNS ?= runs
 QUICK_TESTS = tests/games tests/playthroughs tests/release --ignore tests/games/test_conformance.py
 
-.PHONY: quickstart serve check test test-suite test-bounds test-browser lint docs test-heavy bench leaderboard
+.PHONY: quickstart serve check test test-suite test-bounds test-browser lint docs test-heavy bench leaderboard baselines
 
 quickstart: .venv/installed
 	.venv/bin/sevens train luckless-seven --out $(RUNS)/luckless-seven --resume
@@ -53,6 +53,9 @@ bench: .venv/installed-bench
 leaderboard: .venv/installed
 	.venv/bin/python benchmarks/leaderboard.py
 
+baselines: .venv-heavy/installed-baselines
+	.venv-heavy/bin/python benchmarks/baselines.py --work $(RUNS)/baselines
+
 .venv/installed: pyproject.toml requirements/pins.txt
 	$(PYTHON) -m venv .venv
 	.venv/bin/pip install -q -c requirements/pins.txt -e .
@@ -76,4 +79,8 @@ leaderboard: .venv/installed
 	$(PYTHON) -m venv .venv-heavy
 	.venv-heavy/bin/pip install -q -c requirements/pins-heavy.txt -e ".[pettingzoo,ray,torchrl]" \
 		hypothesis pytest pytest-xdist
+	touch $@
+
+.venv-heavy/installed-baselines: .venv-heavy/installed
+	.venv-heavy/bin/pip install -q -c requirements/pins-heavy.txt -e ".[open-spiel]"
 	touch $@

@@ -19,7 +19,7 @@ from pages import ROOT, markdown_table, rewrite_blocks
 from sevens_agents.evaluation.intervals import RunningMean
 from sevens_agents.storage.files import write_json
 
-STEPS, SEEDS, TUNING_SEED, ENTROPIES = 2_000_000, 3, 100, "0.05,0.2"
+STEPS, SEEDS, TUNING_SEED, ENTROPIES = 1_000_000, 3, 100, "0.05,0.2"
 SHARED = {
     "envs": 1024,
     "rollout_steps": 8,
@@ -29,15 +29,15 @@ SHARED = {
 ALGORITHMS = {
     "PPO": {"algorithm": "self_play_ppo"},
     "MMD": {"algorithm": "mmd", "kl": {"weight": 0.05}},
-    "NashPG": {"algorithm": "nash_pg", "kl": {"weight": 0.1, "refresh_every": 200_000}},
+    "NashPG": {"algorithm": "nash_pg", "kl": {"weight": 0.1, "refresh_every": 100_000}},
     "SB3's league": {
         "self_play": True,
         "opponents": "random",
-        "league": {"members": [], "snapshot_every": 200_000, "latest_share": 0.5},
+        "league": {"members": [], "snapshot_every": 100_000, "latest_share": 0.5},
     },
 }
 # With how many times a run's exploitability is found. The first is the one that tunes.
-SUITE = {"luckless-seven-mini": 5, "seven-and-a-half-duel": 3, "sette-e-mezzo-hand": 1}
+SUITE = {"luckless-seven-mini": 5, "seven-and-a-half-duel": 2, "sette-e-mezzo-hand": 1}
 MINI = next(iter(SUITE))
 MAIN_GAMES = {"luckless-seven": {"remove_luck": True}, "seven-and-a-half": {}}
 

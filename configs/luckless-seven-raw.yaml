@@ -3,7 +3,7 @@ format_version: 1
 game: luckless-seven
 observation: raw
 algorithm: self_play_ppo
-steps: 24_000_000
+steps: 20_000_000
 remove_luck: true
 learning_rate: 4e-3
 rollout_steps: 32

@@ -62,3 +62,21 @@ def test_playing_a_champion_loads_no_torch():
         "sys.exit('torch' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_champion_v2_is_small_and_beats_champion_and_expert():
+    rules, preset = VARIANTS["seven-and-a-half"], load_config("seven-and-a-half-champion-v2")
+    agent = sevens_agents.load("champion-v2", rules)
+    assert (agent.training["algorithm"], agent.training["seed"]) == (preset.algorithm, preset.seed)
+    assert sum(array.nbytes for array in agent.contents()[1].values()) < 2_000_000
+    champion, expert = sevens_agents.evaluate(agent, against=["champion", "expert"], games=10_000)
+    assert champion.low > 1
+    assert expert.low > 4
+
+
+@pytest.mark.parametrize(
+    ("name", "game"), [("champion-v2", "luckless-seven"), ("champion", "sette-e-mezzo-hand")]
+)
+def test_a_champion_that_these_rules_lack_is_refused(name, game):
+    with pytest.raises(sevens.SevensError, match="has no champion-v2|do not fit"):
+        sevens_agents.load(name, sevens.Rules(game))

@@ -184,3 +184,9 @@ def test_all_that_the_presets_set_takes_effect():
 def test_a_mapping_needs_no_space_after_its_colons(pack):
     config = load_config("seven-and-a-half", [f"pack={pack}"])
     assert config.options["pack"] == {"3": 22, "4": 22}
+
+
+@pytest.mark.parametrize("escape", [r"\UFFFFFFFF", r"\U00110000"])
+def test_an_escape_that_names_no_character_is_refused(read, escape):
+    with pytest.raises(SevensError, match="names no character"):
+        read(f'game: "{escape}"')

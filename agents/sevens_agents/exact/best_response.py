@@ -13,6 +13,7 @@ from sevens_agents.policies.agent import Agent
 
 # For time, and for memory: a decision can be a sequence, which takes up to 16 bytes.
 LIMITS = Size(histories=2e9, decisions=3e8)
+_BY_ORDER = "it cannot ask an agent whose moves depend on the order of play"
 
 
 def best_response_values(
@@ -59,7 +60,7 @@ def _own_obstacle(agent: Agent, rules: Rules) -> str | None:
     if obstacle := solver.exact_obstacle(rules):
         return obstacle
     if agent.has_memory or agent.trail(rules) or not _gives_odds(agent):
-        return "the game's own solver cannot ask an agent whose moves depend on the order of play"
+        return _BY_ORDER
     return None
 
 
@@ -73,6 +74,9 @@ def _checked_size(agent: Agent, rules: Rules) -> Size:
     size = Walk(rules, agent).estimate(LIMITS.histories)
     for name, found, limit in zip(Size._fields, size, LIMITS, strict=True):
         if found > limit:
-            own = _own_obstacle(agent, rules) or "its moves depend on the order of the cards"
-            raise OutOfReachError(f"the tree has over {limit:,.0f} {name}, and {own}")
+            reason = f"the tree has over {limit:,.0f} {name}"
+            if toolkit_of(rules.name).solver:
+                own = _own_obstacle(agent, rules) or _BY_ORDER
+                reason += f". Nor does the game's own solver apply: {own}"
+            raise OutOfReachError(reason)
     return size

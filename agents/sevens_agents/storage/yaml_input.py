@@ -39,6 +39,10 @@ def parse_yaml(text: str, source: str) -> Any:
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise SevensError(f"{source}, line {line}: remove the control character") from None
+    except SevensError:
+        raise
+    except (OverflowError, ValueError):  # all that PyYAML says of an escape such as \UFFFFFFFF
+        raise SevensError(f"{source}: an escape names no character; remove it") from None
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:

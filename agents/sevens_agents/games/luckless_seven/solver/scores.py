@@ -40,7 +40,7 @@ def obstacle(rules: Rules[Options], most_work: float) -> str | None:
     """Why these rules cannot be solved. `most_work` limits positions times scores."""
     options = rules.options
     if options.hand_size:
-        return "the game's own solver knows no side cards: set hand_size=0"
+        return "it solves only rules with no hidden side cards, so set hand_size=0"
     if options.reshuffle == "empty":
         return (
             "reshuffle=empty carries the deck from round to round, which makes too many "
