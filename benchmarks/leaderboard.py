@@ -25,7 +25,7 @@ from sevens_agents.storage.files import write_json
 from sevens_agents.training.config import load_config
 from sevens_agents.training.trainer import train
 
-SEED, GAMES_PLAYED, EXPLOIT_STEPS = 2026, 20_000, 1_000_000
+SEED, GAMES_PLAYED, EXPLOIT_STEPS = 2026, 20_000, (1_000_000, 3_000_000, 9_000_000)
 YARDSTICKS = ("random", "threshold", "heuristic", "expert")
 AGENTS = ("champion-v2", "champion", "expert", "quickstart", "heuristic", "threshold", "random")
 IDS = {env_id: sevens.Rules(env_id) for ids in BUILT_IN.values() for env_id in ids}
@@ -41,13 +41,24 @@ def measure(source: str, env_id: str) -> dict:
     agent = sevens_agents.load(source, rules)
     against = [name for name in YARDSTICKS if name != source]
     results = sevens_agents.evaluate(agent, rules, against=against, games=GAMES_PLAYED, seed=SEED)
-    found = sevens_agents.exploit(
-        agent, rules, steps=EXPLOIT_STEPS, games=GAMES_PLAYED, seed=SEED, threads=1
-    )
-    bounds = [[found.exploitability, found.low, found.high, found.responder]]
-    if rules.seats == 2 and not found.exact:  # what it loses, its opponent wins as a responder
-        bounds += [[-each.mean, -each.high, -each.low, each.opponent] for each in results]
-    *exploitability, responder = max(bounds, key=lambda bound: bound[0])
+    for steps in EXPLOIT_STEPS:
+        found = sevens_agents.exploit(
+            agent, rules, steps=steps, games=GAMES_PLAYED, seed=SEED, threads=1
+        )
+        longer = f", {steps / 1e6:.0f} M steps" * (steps > EXPLOIT_STEPS[0])
+        bounds = [
+            [
+                found.exploitability,
+                found.low,
+                found.high,
+                found.responder and found.responder + longer,
+            ]
+        ]
+        if rules.seats == 2 and not found.exact:  # what it loses, its opponent wins as a responder
+            bounds += [[-each.mean, -each.high, -each.low, each.opponent] for each in results]
+        *exploitability, responder = max(bounds, key=lambda bound: bound[0])
+        if found.exact or exploitability[0] >= -min(each.mean for each in results):
+            break
     return {
         **{result.opponent: [result.mean, result.low, result.high] for result in results},
         "exploitability": exploitability,

@@ -3,7 +3,9 @@ format_version: 1
 game: luckless-seven
 observation: raw
 algorithm: self_play_ppo
-steps: 20_000_000
+steps: 12_000_000
+network: [128, 128]
+temperature: 0.25
 remove_luck: true
 learning_rate: 4e-3
 rollout_steps: 32

@@ -78,5 +78,5 @@ def test_champion_v2_is_small_and_beats_champion_and_expert():
     ("name", "game"), [("champion-v2", "luckless-seven"), ("champion", "sette-e-mezzo-hand")]
 )
 def test_a_champion_that_these_rules_lack_is_refused(name, game):
-    with pytest.raises(sevens.SevensError, match="has no champion-v2|do not fit"):
+    with pytest.raises(sevens.SevensError, match=r"has no champion-v2|do not fit"):
         sevens_agents.load(name, sevens.Rules(game))
