@@ -22,7 +22,7 @@ from sevens_agents.policies.network import NetworkAgent
 from timing import Spread, duration, in_turns, print_table, ratio
 
 SUITE = "luckless-seven-mini", "seven-and-a-half-duel", "sette-e-mezzo-hand"
-LARGER = sevens.Rules("luckless-seven-mini", table_size=4)
+LARGER = sevens.Rules("luckless-seven-mini", table_size=4, top_card=2)
 
 
 def as_efg(rules: sevens.Rules) -> str:
@@ -55,8 +55,9 @@ def peers() -> None:
     def iterations_needed(game) -> int:
         solver, iterations = pyspiel.CFRPlusSolver(game), 0
         while pyspiel.exploitability(game, solver.average_policy()) >= TOLERANCE:
-            iterate(solver, 5)
-            iterations += 5
+            more = iterations // 20 + 1
+            iterate(solver, more)
+            iterations += more
         return iterations
 
     def iterate(solver, iterations: int) -> None:
