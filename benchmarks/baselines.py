@@ -140,10 +140,14 @@ def algorithms_table(work: Path) -> str:
             f"{max(seconds.values()):.0f}",
         ]
     )
-    return markdown_table(
-        ["algorithm", "first entropy", *(f"`{game}`" for game in SUITE), "seconds on the first"],
-        rows,
-    )
+    header = [
+        "algorithm",
+        "first entropy",
+        *(f"`{game}`" for game in SUITE),
+        "seconds on the first",
+    ]
+    picture = "![Exact exploitability by steps, on the two smaller ids](images/baselines.png)"
+    return f"{markdown_table(header, rows)}\n{picture}\n"
 
 
 def memory_table(work: Path) -> str:

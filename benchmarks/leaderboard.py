@@ -88,13 +88,13 @@ def kept(work: Path, name: str, env_id: str, measured=measure) -> dict:
 def figure(values: list[float] | None, env_id: str) -> str:
     if values is None:
         return "-"
-    mean, low, high = values
+    mean, _, high = values  # a bound's lower end stops at 0
     digits = {
         "sevens/SevenAndAHalf-v0": 1,
         "sevens/SetteEMezzo-v0": 2,
         "sevens/SieteYMedia-v0": 2,
     }.get(env_id, 3)
-    return f"{mean:+.{digits}f} ± {(high - low) / 2:.{digits}f}"
+    return f"{mean:+.{digits}f} ± {high - mean:.{digits}f}"
 
 
 def row(name: str, figures: dict, env_id: str) -> list[str]:

@@ -190,7 +190,7 @@ def test_misuse_is_named():
 def test_pettingzoos_make_has_every_id(env_id):
     import pettingzoo
 
-    env = pettingzoo.make("aec", env_id, max_moves=5)
+    env = pettingzoo.make("aec", env_id, max_moves=1)
     assert env.rules == gymnasium.make(env_id).unwrapped.rules
     env.reset(seed=0)
     assert list(play(env))[-1][4], "the move limit truncates it"

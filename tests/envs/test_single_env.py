@@ -32,10 +32,11 @@ from sevens import SevensError
 
 def test_the_ids_and_the_decks_that_they_stand_for():
     registered = [env_id for env_id in gymnasium.registry if env_id.startswith("sevens/")]
-    assert registered[:4] == [
+    assert registered[:5] == [
         LUCKLESS,
         "sevens/LucklessSevenDraft-v0",
         "sevens/LucklessSevenBuild-v0",
+        "sevens/LucklessSevenMini-v0",
         SEVEN_AND_A_HALF,
     ]
     decks = [gymnasium.make(env_id).unwrapped.rules.options.deck for env_id in registered[:3]]

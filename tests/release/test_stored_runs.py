@@ -32,7 +32,10 @@ def test_an_agent_plays_as_it_did_when_saved(name):
 def test_a_config_keeps_its_meaning(run):
     stored = json.loads((run / "run.json").read_text())["config"]
     opened = load_config(run / "config.yaml").model_dump(mode="json")
-    assert {key: opened[key] for key in stored} == stored
+    for key, value in stored.items():  # a section may have gained keys, too
+        now = opened[key]
+        assert ({name: now[name] for name in value} if isinstance(value, dict) else now) == value
+    assert not (opened["warm_start"]["copy_weights"] or opened["evaluation"]["exploitability"])
 
 
 def test_a_run_is_scored_and_resumes_from_its_checkpoint(cli, run):

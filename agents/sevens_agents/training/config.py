@@ -2,7 +2,7 @@
 
 import contextlib
 import typing
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -218,9 +218,9 @@ class Config(Settings):
         return list(dict.fromkeys(self.opponents + self.league.members * self.self_play))
 
     @property
-    def judges(self) -> Sequence[str]:
+    def judges(self) -> tuple[str, ...]:
         """Whom evaluations play."""
-        fixed = [name for name in self.opponents if name != SELF or self.uses_sb3]
+        fixed = tuple(name for name in self.opponents if name != SELF or self.uses_sb3)
         return self.evaluation.against or fixed or self.rules.baselines[-1:]
 
     @property
