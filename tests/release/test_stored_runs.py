@@ -35,7 +35,8 @@ def test_a_config_keeps_its_meaning(run):
     for key, value in stored.items():  # a section may have gained keys, too
         now = opened[key]
         assert ({name: now[name] for name in value} if isinstance(value, dict) else now) == value
-    assert not (opened["warm_start"]["copy_weights"] or opened["evaluation"]["exploitability"])
+    assert not opened["warm_start"]["copy_weights"]
+    assert not opened["evaluation"]["exploitability"]
 
 
 def test_a_run_is_scored_and_resumes_from_its_checkpoint(cli, run):
