@@ -178,7 +178,7 @@ def test_a_sweep_ranks_by_exact_exploitability(folder):
         assert process.wait() == 0
     summary = json.loads((folder / "sweep" / "summary.json").read_text())
     best, worst = summary["settings"]
-    assert (summary["measure"], best["setting"]) == ("exploitability", "learning_rate=0.003")
+    assert (summary["measure"], best["setting"]) == ("exploitability", "learning_rate=3e-3")
     assert best["mean"] < worst["mean"]
     run = folder / "sweep" / best["runs"][0]["folder"]
     assert sevens_agents.exploit(run).exploitability == pytest.approx(best["mean"], abs=1e-6)
