@@ -13,7 +13,7 @@ from torch import Tensor
 from sevens.core import OVER
 from sevens.core.simulator import Simulator
 from sevens_agents.policies.agent import Agent
-from sevens_agents.training.config import WarmStart
+from sevens_agents.training.config_sections import WarmStart
 from sevens_agents.training.imitation import imitation_loss, taught_actions, with_slips
 from sevens_agents.training.sb3.policy import CardBuffer, CardPolicy
 
