@@ -6,8 +6,10 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from typing import NamedTuple
 
+import gymnasium
 import pytest
 
+from sevens.core.registry import GAMES
 from sevens_agents.cli import main
 
 
@@ -15,6 +17,16 @@ class Outcome(NamedTuple):
     status: int
     out: str
     err: str
+
+
+@pytest.fixture(autouse=True)
+def forget_added_games():
+    """Or what a test finds in the registry would depend on which tests ran before it."""
+    known = set(GAMES)
+    yield
+    for name in set(GAMES) - known:
+        for env_id in GAMES.pop(name):
+            del gymnasium.registry[env_id]
 
 
 @pytest.fixture

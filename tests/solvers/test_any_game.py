@@ -4,14 +4,12 @@ import itertools
 import json
 from pathlib import Path
 
-import gymnasium
 import numpy as np
 import pytest
 
 import sevens
 import sevens_agents
 from sevens import Rules
-from sevens.core.registry import GAMES
 from sevens.games.sette_e_mezzo import ITALIAN, SPANISH
 from sevens_agents.exact import walk
 from sevens_agents.exact.best_response import walk_values
@@ -50,10 +48,7 @@ def rules(request):
     name, options = SMALL[request.param]
     if game := {"few-italian": ITALIAN, "few-spanish": SPANISH}.get(name):
         sevens.register_game(name, game.replace(prepare=few_kinds), replace=True)
-    yield Rules(name, **options)
-    if game:
-        for env_id in GAMES.pop(name):
-            del gymnasium.registry[env_id]
+    return Rules(name, **options)
 
 
 class Whimsical(sevens_agents.Policy):
