@@ -3,6 +3,7 @@
 import contextlib
 import ipaddress
 import json
+import os
 import re
 import shutil
 import signal
@@ -137,6 +138,19 @@ def test_it_joins_a_cluster_and_one_bad_run_spoils_no_other(folder):
     assert "1 of 2 runs failed" in log
     assert "there is no agent, run folder or file called 'missing'" in log
     assert [one["setting"] for one in summary_of(folder)["settings"]] == ["opponents=threshold"]
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="only Linux pins a process")
+def test_a_local_ray_has_only_the_cores_that_the_process_may_use():
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(allowed)})
+    try:
+        with ray_session():
+            import ray
+
+            assert ray.cluster_resources()["CPU"] == 1
+    finally:
+        os.sched_setaffinity(0, allowed)
 
 
 def test_a_wrong_address_is_refused_at_once(cli, tmp_path):

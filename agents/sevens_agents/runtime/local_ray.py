@@ -51,7 +51,7 @@ def _start(ray: Any, cpus: int | None) -> Any:
         try:
             return ray.init(
                 "local",  # not the cluster in RAY_ADDRESS, or one left by `ray start`
-                num_cpus=cpus,
+                num_cpus=cpus or _pinned_cores(),
                 resources={"TPU": 0},  # describing one takes a metadata request too
                 include_dashboard=False,
                 object_store_memory=OBJECT_STORE_BYTES,
@@ -61,6 +61,12 @@ def _start(ray: Any, cpus: int | None) -> Any:
             raise SevensError(
                 f"Ray did not start; on a busy machine, try again when it is quieter: {error}"
             ) from error
+
+
+def _pinned_cores() -> int | None:
+    """Ray counts the machine's cores or a container's, not those that taskset or Slurm allow."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
+    return None if allowed == os.cpu_count() else allowed
 
 
 def _join(ray: Any, address: str) -> Any:
