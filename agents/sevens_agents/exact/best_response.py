@@ -13,6 +13,7 @@ from sevens_agents.policies.agent import Agent
 
 # For time, and for memory: a decision can be a sequence, which takes up to 16 bytes.
 LIMITS = Size(histories=2e9, decisions=3e8)
+NOR_ITS_SOLVER = ". Nor does the game's own solver apply: "
 _BY_ORDER = "it cannot ask an agent whose moves depend on the order of play"
 
 
@@ -76,7 +77,6 @@ def _checked_size(agent: Agent, rules: Rules) -> Size:
         if found > limit:
             reason = f"the tree has over {limit:,.0f} {name}"
             if toolkit_of(rules.name).solver:
-                own = _own_obstacle(agent, rules) or _BY_ORDER
-                reason += f". Nor does the game's own solver apply: {own}"
+                reason += NOR_ITS_SOLVER + (_own_obstacle(agent, rules) or _BY_ORDER)
             raise OutOfReachError(reason)
     return size

@@ -5,9 +5,12 @@ import json
 import os
 import secrets
 import shutil
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+
+import filelock
 
 from sevens.errors import SevensError, brief
 
@@ -39,6 +42,29 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         with contextlib.suppress(OSError):
             scratch.unlink()
+
+
+@contextlib.contextmanager
+def holding(
+    folder: Path, lock_name: str, rival: str, flag: str, mode: int = 0o777
+) -> Iterator[None]:
+    """Make a folder and hold it. The system frees the lock however the process ends."""
+    lock = filelock.FileLock(folder / lock_name)
+    try:
+        folder.mkdir(mode, parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()  # an old lock file would open all the same
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise SevensError(
+            f"{folder} is in use by another {rival}: stop it, or choose another {flag}"
+        ) from None
+    except OSError as error:
+        cause = "it is not a folder" if isinstance(error, FileExistsError) else reason(error)
+        raise SevensError(f"cannot write to {folder}: {cause}; choose another {flag}") from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def _link_target(path: Path) -> Path:

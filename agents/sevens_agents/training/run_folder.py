@@ -7,12 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import filelock
-
 import sevens
 from sevens.errors import SevensError, brief
 from sevens_agents.policies.agent_files import FORMAT_VERSION as AGENT_VERSION
-from sevens_agents.storage.files import PARTIAL, reason, write_file, write_json
+from sevens_agents.storage.files import PARTIAL, holding, write_file, write_json
 from sevens_agents.storage.run_files import (
     BEST_AGENT,
     CHECKPOINT,
@@ -75,23 +73,8 @@ def check_usable(folder: Path, config: Config, resume: bool) -> None:
         raise SevensError(f"{folder} is not empty and holds no run: choose another --out")
 
 
-@contextlib.contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Hold a folder for this process. The system frees the lock however the process ends."""
-    lock = filelock.FileLock(folder / LOCK)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire(blocking=False)
-    except filelock.Timeout:
-        raise SevensError(
-            f"{folder} is in use by another training process: stop it, or choose another --out"
-        ) from None
-    except OSError as error:
-        raise SevensError(f"cannot write to {folder}: {reason(error)}") from None
-    try:
-        yield
-    finally:
-        lock.release()
+def locked(folder: Path) -> contextlib.AbstractContextManager[None]:
+    return holding(folder, LOCK, "training process", "--out")
 
 
 @contextlib.contextmanager

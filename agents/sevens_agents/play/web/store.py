@@ -4,11 +4,9 @@ import contextlib
 import json
 import re
 import secrets
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import filelock
 import pydantic
 
 from sevens.core.state import State
@@ -17,8 +15,8 @@ from sevens_agents.play.web.seating import Seating
 from sevens_agents.storage.files import (
     PARTIAL,
     check_version,
+    holding,
     read_text,
-    reason,
     write_file,
     write_json,
 )
@@ -78,24 +76,8 @@ def _read_seating(path: Path) -> Seating:
 @contextlib.contextmanager
 def opened(folder: Path) -> Iterator[Store]:
     """Hold a folder for this process. A new one is private, as replays show the hidden cards."""
-    lock = filelock.FileLock(folder / LOCK)
-    try:
-        folder.mkdir(0o700, parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()  # an old lock file would open all the same
-        lock.acquire(blocking=False)
-    except filelock.Timeout:
-        raise SevensError(
-            f"{folder} is in use by another `sevens serve`: stop it, or choose another --data"
-        ) from None
-    except OSError as error:
-        cause = "it is not a folder" if isinstance(error, FileExistsError) else reason(error)
-        raise SevensError(
-            f"cannot keep tables in {folder}: {cause}; choose another --data"
-        ) from None
-    try:
+    with holding(folder, LOCK, "`sevens serve`", "--data", mode=0o700):
         for scratch in folder.glob(f".*{PARTIAL}"):  # left by a server that was killed
             if _ID.match(scratch.name, 1):
                 scratch.unlink()
         yield Store(folder)
-    finally:
-        lock.release()
