@@ -19,7 +19,7 @@ from pages import ROOT, markdown_table, rewrite_blocks
 from sevens_agents.evaluation.intervals import RunningMean
 from sevens_agents.storage.files import write_json
 
-STEPS, SEEDS, TUNING_SEED, ENTROPIES = 1_000_000, 3, 100, "0.05,0.2"
+STEPS, SEEDS, TUNING_SEED, ENTROPIES = 2_000_000, 3, 100, "0.05,0.2"
 SHARED = {
     "envs": 1024,
     "rollout_steps": 8,
@@ -37,7 +37,7 @@ ALGORITHMS = {
     },
 }
 # With how many times a run's exploitability is found. The first is the one that tunes.
-SUITE = {"luckless-seven-mini": 5, "seven-and-a-half-duel": 2, "sette-e-mezzo-hand": 1}
+SUITE = {"luckless-seven-mini": 8, "seven-and-a-half-duel": 4, "sette-e-mezzo-hand": 1}
 MINI = next(iter(SUITE))
 MAIN_GAMES = {"luckless-seven": {"remove_luck": True}, "seven-and-a-half": {}}
 
@@ -104,7 +104,7 @@ def draw(curves: dict) -> None:
         axes.set(title=game, xlabel="steps", ylabel="exact exploitability", xlim=0, ylim=0)
         axes.xaxis.set_major_formatter(EngFormatter())
         axes.grid(alpha=0.3)
-    axes.legend()
+    figure.axes[0].legend()
     figure.savefig(ROOT / "docs" / "images" / "baselines.png", dpi=110)
 
 
@@ -124,7 +124,10 @@ def algorithms_table(work: Path) -> str:
         [
             algorithm,
             tuned[algorithm].partition("=")[2],
-            *(with_interval(curves[game, algorithm][-1]) for game in SUITE),
+            *(
+                with_interval(curves[game, algorithm][-1], 4 if game == MINI else 3)
+                for game in SUITE
+            ),
             f"{seconds[algorithm]:.0f}",
         ]
         for algorithm in ALGORITHMS
