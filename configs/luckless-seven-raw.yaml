@@ -3,7 +3,7 @@ format_version: 1
 game: luckless-seven
 observation: raw
 algorithm: self_play_ppo
-steps: 12_000_000
+steps: 24_000_000
 network: [128, 128]
 temperature: 0.25
 remove_luck: true

@@ -1,13 +1,14 @@
 # Self-play from nothing, on rules whose exploitability is known exactly.
+# Bluffs and the dealer's replies chase each other over millions of steps. A reference that is
+# held for longer than that damps the cycle.
 format_version: 1
 game: seven-and-a-half-duel
-algorithm: mmd
-steps: 8_000_000
+algorithm: nash_pg
+steps: 60_000_000
 envs: 2048
 rollout_steps: 8
 critic: central
-learning_rate: 4e-3
-temperature: 0.5
-ppo: {batch_size: 2048, epochs: 1, gae_lambda: 0.5, entropy: 0.1, final_entropy: 0.03}
-kl: {weight: 0.05}
-evaluation: {exploitability: true, every: 8_000_000}
+learning_rate: 6e-3
+ppo: {batch_size: 2048, epochs: 1, gae_lambda: 0.9, entropy: 0.01, final_entropy: 0.003}
+kl: {weight: 0.2, refresh_every: 6_000_000}
+evaluation: {exploitability: true, every: 30_000_000}
